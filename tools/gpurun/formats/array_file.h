@@ -1,0 +1,40 @@
+// Arrays in files: .npy, raw binary, and numbers as text.
+#ifndef CLI_ARRAY_FILE_H
+#define CLI_ARRAY_FILE_H
+
+#include <gpurun/core.h>
+
+enum { ARRAY_MAX_RANK = 64 }; // NumPy's limit
+
+typedef struct {
+    int rank;
+    size_t extent[ARRAY_MAX_RANK];
+} array_shape;
+
+// An array in host memory: C order, native byte order, aligned to its element size.
+typedef struct {
+    gpurun_type type;
+    array_shape shape;
+    size_t count;
+    const void *data; // never NULL
+    void *mapping;    // the page-aligned memory mapping that holds `data`
+    size_t mapping_size;
+} host_array;
+
+// Reads `path`, or stdin for "-". `type` is the user's --type, or 0.
+bool array_load(const char *path, gpurun_type type, host_array *array);
+// Unmaps the array. A zeroed one is fine.
+void array_free(host_array *array);
+
+// Writes an array piece by piece. The file appears whole at the commit, or not at all.
+typedef struct array_writer array_writer;
+
+// The name's extension chooses the format.
+bool array_writer_open(const char *path, gpurun_type type, const array_shape *shape,
+                       array_writer **writer);
+bool array_writer_append(array_writer *writer, const void *elements, size_t count);
+bool array_writer_commit(array_writer *writer);
+// Frees the writer, and discards the file unless it was committed. NULL is fine.
+void array_writer_close(array_writer *writer);
+
+#endif
