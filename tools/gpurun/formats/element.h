@@ -33,10 +33,15 @@ static inline float f16_to_float(uint16_t bits)
 uint16_t f16_from_double(double value);
 uint16_t bf16_from_double(double value);
 
+// For the floating-point types. Storing rounds to nearest even.
+double element_load_float(gpurun_type type, const void *element);
+void element_store_float(gpurun_type type, double value, void *element);
+
 enum { ELEMENT_TEXT_SIZE = 32 };
 
 // The shortest text that reads back as the same element: "nan", "inf" and "-inf" for those, 0 or 1
-// for a bool, and otherwise a valid JSON number. Returns its length.
+// for a bool, and otherwise a valid JSON number, in full if it is a small whole one. Returns its
+// length.
 size_t element_format(gpurun_type type, const void *element, char text[ELEMENT_TEXT_SIZE]);
 
 #endif

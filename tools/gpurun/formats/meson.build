@@ -1,0 +1,15 @@
+format_sources = files(
+  'array_format.c',
+  'array_load.c',
+  'array_writer.c',
+  'element.c',
+  'npy.c',
+  'npy_header.c',
+  'number.c',
+  'output_file.c',
+  'reorder.c',
+  'spool.c',
+  'text_array.c',
+  'text_layout.c',
+  'text_rows.c',
+)

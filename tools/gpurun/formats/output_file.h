@@ -1,0 +1,30 @@
+// An output file that appears whole or not at all.
+#ifndef CLI_OUTPUT_FILE_H
+#define CLI_OUTPUT_FILE_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;          // write here
+    char name[PATH_MAX];   // as the user gave it
+    char target[PATH_MAX]; // the file to replace; empty if `stream` is the destination itself
+    char draft[PATH_MAX];  // the unfinished file, while it has a name
+} output_file;
+
+// Whether `path` is a FIFO or a device. Those are never replaced, but written directly.
+bool output_file_is_direct(const char *path);
+
+// Leaves an existing file as it is until the commit, so that it may be an input too.
+bool output_file_open(output_file *file, const char *path);
+
+// Fails if a write has failed. Call it straight after writing, to stop early on a full disk.
+bool output_file_check(const output_file *file);
+
+bool output_file_commit(output_file *file);
+
+// Discards the file unless it was committed. A zeroed one is fine, and so is a failed open.
+void output_file_close(output_file *file);
+
+#endif

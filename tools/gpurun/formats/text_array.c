@@ -1,0 +1,142 @@
+#include "formats/text_array.h"
+
+#include "failure.h"
+#include "formats/array_format.h"
+#include "formats/number.h"
+#include "formats/text_layout.h"
+
+typedef struct {
+    span text;
+    size_t line; // 0 for none
+} sighting;
+
+typedef struct {
+    const char *name;
+    text_layout layout;
+    gpurun_type type;
+    bool inferred;
+    spool elements;
+    text_row row;
+    sighting point, comma; // the first number with each decimal mark
+    bool comma_is_decimal; // proven by a number that cannot be thousands
+} reader;
+
+#define fail_at(in, where, format, ...)                                                            \
+    fail_input("%s, line %zu: " format, (in)->name, (where).line, __VA_ARGS__)
+
+// Faults are left to the reading that follows.
+static gpurun_type infer_type(const text_layout *layout)
+{
+    bool negative = false, large = false;
+    for (text_row row = layout->first; !span_is_empty(row.text); text_row_next(&row)) {
+        for (span cells = row.text, cell; text_cell_next(&cells, layout->separator, &cell);) {
+            number value;
+            if (!number_parse(cell, &value) || value.form != NUMBER_INTEGER)
+                return GPURUN_F64;
+            negative |= value.negative && value.digits > 0;
+            large |= value.digits > INT64_MAX;
+        }
+    }
+    return layout->columns == 0 ? GPURUN_F64 : large && !negative ? GPURUN_U64 : GPURUN_I64;
+}
+
+static bool reject_cell(const reader *in, span cell, size_t column)
+{
+    if (span_is_empty(cell))
+        return fail_at(in, in->row, "column %zu is empty; write nan for a missing value", column);
+    const char *fix = in->row.line == in->layout.first.line
+                          ? "; correct it, or start the line with # if it is a heading"
+                          : "";
+    for (const char *separator = ",. '"; *separator; separator++)
+        if (number_is_grouped(cell, *separator))
+            fix = "; remove the thousands separators";
+    return fail_at(in, in->row, "'%s' is not a number%s", text_quote(cell).text, fix);
+}
+
+// In a file with both marks, one of them may well separate thousands.
+static bool note_mark(reader *in, span cell, char mark)
+{
+    sighting *same = mark == '.' ? &in->point : &in->comma;
+    const sighting *other = mark == '.' ? &in->comma : &in->point;
+    if (other->line)
+        return fail_at(in, in->row,
+                       "'%s' and '%s' on line %zu have different decimal marks; use one kind, "
+                       "and no thousands separators",
+                       text_quote(cell).text, text_quote(other->text).text, other->line);
+    if (!same->line)
+        *same = (sighting){cell, in->row.line};
+    if (mark == '.')
+        return true;
+    if (in->layout.separator == ' ')
+        return fail_at(in, in->row,
+                       "'%s' has a comma, in a row separated by spaces; use decimal points, or "
+                       "semicolons between columns",
+                       text_quote(cell).text);
+    in->comma_is_decimal |= in->layout.separator == ';' || !number_is_grouped(cell, ',');
+    return true;
+}
+
+static bool read_cell(reader *in, span cell, size_t column)
+{
+    number value;
+    if (!number_parse(cell, &value))
+        return reject_cell(in, cell, column);
+    if (value.mark && !note_mark(in, cell, value.mark))
+        return false;
+    size_t size = gpurun_type_size(in->type);
+    if (!spool_reserve(&in->elements, size))
+        return false;
+    if (!number_store(&value, in->type, in->elements.bytes + in->elements.size))
+        return fail_at(in, in->row, "'%s' does not fit %s%s", text_quote(cell).text,
+                       gpurun_type_name(in->type),
+                       in->inferred && in->type != GPURUN_F64 ? "; --type=f64 would round it" : "");
+    in->elements.size += size;
+    return true;
+}
+
+static bool read_row(reader *in)
+{
+    const text_layout *layout = &in->layout;
+    size_t count = 0;
+    for (span cells = in->row.text, cell; text_cell_next(&cells, layout->separator, &cell);)
+        if (!read_cell(in, cell, ++count))
+            return false;
+    if (count == layout->columns)
+        return true;
+    bool maybe_decimal = layout->separator == ',' && count + layout->columns == 3;
+    return fail_at(in, in->row, "'%s' has %zu value%s, but line %zu has %zu%s",
+                   text_quote(in->row.text).text, count, count == 1 ? "" : "s", layout->first.line,
+                   layout->columns,
+                   maybe_decimal ? "; for decimal commas, add the first line 'sep=;'" : "");
+}
+
+static bool read_rows(reader *in, host_array *array)
+{
+    size_t rows = 0, columns = in->layout.columns;
+    for (in->row = in->layout.first; !span_is_empty(in->row.text); text_row_next(&in->row), rows++)
+        if (!read_row(in))
+            return false;
+    if (in->comma.line && !in->comma_is_decimal)
+        return fail_at(in, in->comma,
+                       "the comma in '%s' may mark decimals or thousands; write a decimal point, "
+                       "or remove it",
+                       text_quote(in->comma.text).text);
+
+    array->type = in->type;
+    array->count = rows * columns;
+    array->shape = rows > 1 && columns > 1 ? (array_shape){2, {rows, columns}}
+                                           : (array_shape){1, {array->count}};
+    array_adopt(array, &in->elements, 0);
+    return true;
+}
+
+bool text_array_read(const char *name, span text, gpurun_type type, host_array *array)
+{
+    reader in = {.name = name, .inferred = !type, .elements.name = name};
+    if (!text_layout_find(name, text, &in.layout))
+        return false;
+    in.type = type ? type : infer_type(&in.layout);
+    bool done = spool_reserve(&in.elements, 0) && read_rows(&in, array);
+    spool_free(&in.elements);
+    return done;
+}

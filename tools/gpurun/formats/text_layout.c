@@ -1,0 +1,161 @@
+#include "formats/text_layout.h"
+
+#include "failure.h"
+#include "formats/number.h"
+
+#include <ctype.h>
+
+// In order of precedence: beside semicolons or tabs, a comma is a decimal mark.
+static const char separators[] = ";\t, ";
+
+// Steps over Excel's "sep=;" line, and returns its separator or 0.
+static char take_declaration(text_row *row)
+{
+    span text = row->text;
+    span_take(&text, "\"");
+    if (!span_take(&text, "sep=") && !span_take(&text, "SEP="))
+        return 0;
+    text.end = row->rest.begin; // the row has lost its trailing separator
+    if (span_is_empty(text) || !(isprint((unsigned char)*text.begin) || *text.begin == '\t'))
+        return 0;
+    text_row_next(row);
+    return *text.begin;
+}
+
+// Empty cells and thousands count too: the reader names those faults, where trying the next
+// separator would misread them.
+static bool splits_into_numbers(span cells, char separator)
+{
+    size_t count = 0, numbers = 0;
+    number value;
+    for (span cell; text_cell_next(&cells, separator, &cell); count++) {
+        if (number_parse(cell, &value) || number_is_grouped(cell, ' '))
+            numbers++;
+        else if (!span_is_empty(cell))
+            return false;
+    }
+    return count > 1 && numbers > 0;
+}
+
+// The separator that makes a row all numbers, or 0.
+static char separator_of_numbers(span row, const char *candidates)
+{
+    for (const char *each = candidates; *each; each++)
+        if (splits_into_numbers(row, *each))
+            return *each;
+    // A lone number says nothing. With ',', a later "2,5" is an error rather than a guess.
+    char separator = strchr(candidates, ',') ? (char)',' : *candidates;
+    span cell;
+    number value;
+    bool lone = text_cell_next(&row, separator, &cell) && span_is_empty(row);
+    return lone && number_parse(cell, &value) ? separator : (char)0;
+}
+
+// The first row of numbers sets the separator and the width. With no such row the last row does,
+// so that the message names the right cell.
+static void measure(text_row row, const char *candidates, text_layout *layout)
+{
+    span model;
+    do {
+        model = row.text;
+        layout->separator = separator_of_numbers(model, candidates);
+    } while (!layout->separator && text_row_next(&row));
+
+    for (const char *each = candidates; !layout->separator; each++)
+        if (!each[1] || text_cell_count(model, *each) > 1)
+            layout->separator = *each;
+    layout->columns = text_cell_count(model, layout->separator);
+}
+
+static size_t count_of(span text, int (*is_wanted)(int))
+{
+    size_t count = 0;
+    for (const char *c = text.begin; c < text.end; c++)
+        count += is_wanted((unsigned char)*c) != 0;
+    return count;
+}
+
+// A number, a damaged one such as "12O" or "$5", or a mark for a missing one.
+static bool resembles_value(span cell)
+{
+    static const char *const words[] = {"na", "n/a", "null", "none", "true", "false", "-", "?"};
+    number value;
+    if (number_parse(cell, &value) || text_is_formula_error(cell))
+        return true;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (span_is(cell, words[i]))
+            return true;
+    if (count_of(cell, isdigit) == 0)
+        return false;
+    // "x1" is a name, but "O.5" and "l2" are slips for 0.5 and 12.
+    return !isalpha((unsigned char)*cell.begin) ||
+           (strchr("OoIl", *cell.begin) && count_of(cell, isalpha) == 1);
+}
+
+// Titles and headers are dropped, so a row that may be damaged data must not pass for one.
+static bool is_heading(span row, const text_layout *layout)
+{
+    size_t count = 0, values = 0;
+    for (span cells = row, cell; text_cell_next(&cells, layout->separator, &cell); count++)
+        values += resembles_value(cell);
+    if (values == 0)
+        return true;
+    return count != layout->columns && 2 * values <= count + 1 &&
+           count_of(row, isalpha) > count_of(row, isdigit);
+}
+
+// Whether a cell after the first starts with a zero that no plain number would have: "1,05".
+static bool has_padded_cell(span cells, char separator)
+{
+    span cell;
+    text_cell_next(&cells, separator, &cell);
+    while (text_cell_next(&cells, separator, &cell))
+        if (span_take(&cell, "0") && span_starts_with_digit(cell))
+            return true;
+    return false;
+}
+
+// "1,5" and "1,500" may each be one number or two. They are two unless every row could be one
+// and something suggests so: a heading of one cell, or a spelling that is odd for two.
+static bool check_unambiguous(const char *name, const text_layout *layout, span heading)
+{
+    char separator = layout->separator;
+    if (layout->columns < 2)
+        return true;
+    bool suggested = text_cell_count(heading, separator) == 1;
+    text_row row = layout->first;
+    do {
+        number value;
+        if (!number_parse(row.text, &value) && !number_is_grouped(row.text, separator))
+            return true;
+        suggested |= has_padded_cell(row.text, separator) || span_starts_with(row.text, "-0,") ||
+                     span_starts_with((span){row.text.end, row.rest.end}, ";");
+    } while (text_row_next(&row));
+
+    return !suggested ||
+           fail_input("%s, line %zu: '%s' may be one number or several; add the first line "
+                      "'sep=%c' for columns or 'sep=;' for decimal commas, or remove the "
+                      "thousands separators",
+                      name, layout->first.line, text_quote(layout->first.text).text, separator);
+}
+
+bool text_layout_find(const char *name, span text, text_layout *layout)
+{
+    text_row row = {.rest = text};
+    text_row_next(&row);
+    const char declared[] = {take_declaration(&row), '\0'};
+    *layout = (text_layout){.first = row};
+    if (span_is_empty(row.text))
+        return true;
+
+    measure(row, *declared ? declared : separators, layout);
+    span heading = {text.begin, text.begin};
+    while (is_heading(layout->first.text, layout)) {
+        heading = layout->first.text;
+        if (!text_row_next(&layout->first))
+            return fail_input("%s holds no numbers: line %zu is '%s'", name, row.line,
+                              text_quote(row.text).text);
+    }
+    layout->columns = text_cell_count(layout->first.text, layout->separator);
+    return *declared || check_unambiguous(name, layout, heading);
+}
