@@ -52,7 +52,7 @@ static void write_text(const array_writer *writer, const char *elements, size_t 
         char text[ELEMENT_TEXT_SIZE];
         size_t length = element_format(writer->type, elements + i * size, text);
         bool ends_row = (writer->written + i + 1) % writer->columns == 0;
-        text[length] = ends_row ? (char)'\n' : writer->format.separator;
+        text[length] = (char)(ends_row ? '\n' : writer->format.separator);
         fwrite_unlocked(text, 1, length + 1, stream);
     }
 }

@@ -6,9 +6,11 @@
 #include "formats/text_layout.h"
 
 typedef struct {
-    span text;
-    size_t line; // 0 for none
-} sighting;
+    char symbol;  // 0 until a number has one
+    bool certain; // that it marks decimals, and not thousands
+    span first;
+    size_t line;
+} decimal_mark;
 
 typedef struct {
     const char *name;
@@ -17,8 +19,7 @@ typedef struct {
     bool inferred;
     spool elements;
     text_row row;
-    sighting point, comma; // the first number with each decimal mark
-    bool comma_is_decimal; // proven by a number that cannot be thousands
+    decimal_mark mark;
 } reader;
 
 #define fail_at(in, where, format, ...)                                                            \
@@ -53,26 +54,26 @@ static bool reject_cell(const reader *in, span cell, size_t column)
     return fail_at(in, in->row, "'%s' is not a number%s", text_quote(cell).text, fix);
 }
 
-// In a file with both marks, one of them may well separate thousands.
+// A mark that is not the usual one for the separator may stand for thousands, as in "3;4.000",
+// and so may either mark in a file that has both.
 static bool note_mark(reader *in, span cell, char mark)
 {
-    sighting *same = mark == '.' ? &in->point : &in->comma;
-    const sighting *other = mark == '.' ? &in->comma : &in->point;
-    if (other->line)
-        return fail_at(in, in->row,
-                       "'%s' and '%s' on line %zu have different decimal marks; use one kind, "
-                       "and no thousands separators",
-                       text_quote(cell).text, text_quote(other->text).text, other->line);
-    if (!same->line)
-        *same = (sighting){cell, in->row.line};
-    if (mark == '.')
-        return true;
-    if (in->layout.separator == ' ')
+    char separator = in->layout.separator;
+    if (mark == ',' && separator == ' ')
         return fail_at(in, in->row,
                        "'%s' has a comma, in a row separated by spaces; use decimal points, or "
                        "semicolons between columns",
                        text_quote(cell).text);
-    in->comma_is_decimal |= in->layout.separator == ';' || !number_is_grouped(cell, ',');
+    if (!in->mark.symbol)
+        in->mark = (decimal_mark){.symbol = mark, .first = cell, .line = in->row.line};
+    if (mark != in->mark.symbol)
+        return fail_at(in, in->row,
+                       "'%s' and '%s' on line %zu have different decimal marks; use one kind, "
+                       "and no thousands separators",
+                       text_quote(cell).text, text_quote(in->mark.first).text, in->mark.line);
+    if (!in->mark.certain)
+        in->mark.certain = in->layout.declared || mark == (separator == ';' ? ',' : '.') ||
+                           !number_is_grouped(cell, mark);
     return true;
 }
 
@@ -116,11 +117,11 @@ static bool read_rows(reader *in, host_array *array)
     for (in->row = in->layout.first; !span_is_empty(in->row.text); text_row_next(&in->row), rows++)
         if (!read_row(in))
             return false;
-    if (in->comma.line && !in->comma_is_decimal)
-        return fail_at(in, in->comma,
-                       "the comma in '%s' may mark decimals or thousands; write a decimal point, "
-                       "or remove it",
-                       text_quote(in->comma.text).text);
+    if (in->mark.symbol && !in->mark.certain)
+        return fail_at(in, in->mark,
+                       "the '%c' in '%s' may mark decimals or thousands; add the first line "
+                       "'sep=%c' for decimals, or remove it",
+                       in->mark.symbol, text_quote(in->mark.first).text, in->layout.separator);
 
     array->type = in->type;
     array->count = rows * columns;

@@ -44,11 +44,11 @@ static char separator_of_numbers(span row, const char *candidates)
         if (splits_into_numbers(row, *each))
             return *each;
     // A lone number says nothing. With ',', a later "2,5" is an error rather than a guess.
-    char separator = strchr(candidates, ',') ? (char)',' : *candidates;
+    char separator = (char)(strchr(candidates, ',') ? ',' : *candidates);
     span cell;
     number value;
     bool lone = text_cell_next(&row, separator, &cell) && span_is_empty(row);
-    return lone && number_parse(cell, &value) ? separator : (char)0;
+    return (char)(lone && number_parse(cell, &value) ? separator : 0);
 }
 
 // The first row of numbers sets the separator and the width. With no such row the last row does,
@@ -59,12 +59,16 @@ static void measure(text_row row, const char *candidates, text_layout *layout)
     do {
         model = row.text;
         layout->separator = separator_of_numbers(model, candidates);
-    } while (!layout->separator && text_row_next(&row));
+        if (layout->separator) {
+            layout->columns = text_cell_count(model, layout->separator);
+            return;
+        }
+    } while (text_row_next(&row));
 
-    for (const char *each = candidates; !layout->separator; each++)
-        if (!each[1] || text_cell_count(model, *each) > 1)
-            layout->separator = *each;
-    layout->columns = text_cell_count(model, layout->separator);
+    for (const char *each = candidates; *each && layout->columns < 2; each++) {
+        layout->separator = *each;
+        layout->columns = text_cell_count(model, *each);
+    }
 }
 
 static size_t count_of(span text, int (*is_wanted)(int))
@@ -75,12 +79,19 @@ static size_t count_of(span text, int (*is_wanted)(int))
     return count;
 }
 
+// U+FF10 to U+FF19, which East Asian keyboards type.
+static bool starts_with_wide_digit(span text)
+{
+    return span_take(&text, "\xef\xbc") && !span_is_empty(text) && (uint8_t)*text.begin >= 0x90 &&
+           (uint8_t)*text.begin <= 0x99;
+}
+
 // A number, a damaged one such as "12O" or "$5", or a mark for a missing one.
 static bool resembles_value(span cell)
 {
     static const char *const words[] = {"na", "n/a", "null", "none", "true", "false", "-", "?"};
     number value;
-    if (number_parse(cell, &value) || text_is_formula_error(cell))
+    if (number_parse(cell, &value) || text_is_formula_error(cell) || starts_with_wide_digit(cell))
         return true;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (span_is(cell, words[i]))
@@ -92,9 +103,20 @@ static bool resembles_value(span cell)
            (strchr("OoIl", *cell.begin) && count_of(cell, isalpha) == 1);
 }
 
-// Titles and headers are dropped, so a row that may be damaged data must not pass for one.
-static bool is_heading(span row, const text_layout *layout)
+static bool ends_in_number(span words)
 {
+    bool found = false;
+    number value;
+    for (span word; text_cell_next(&words, ' ', &word);)
+        found = number_parse(word, &value);
+    return found;
+}
+
+// Titles and headers are dropped, so a row that may be damaged data must not pass for one.
+static bool is_heading(span row, const text_layout *layout, bool below_heading)
+{
+    if (below_heading && layout->columns == 1 && ends_in_number(row)) // "about 5"
+        return false;
     size_t count = 0, values = 0;
     for (span cells = row, cell; text_cell_next(&cells, layout->separator, &cell); count++)
         values += resembles_value(cell);
@@ -116,13 +138,13 @@ static bool has_padded_cell(span cells, char separator)
 }
 
 // "1,5" and "1,500" may each be one number or two. They are two unless every row could be one
-// and something suggests so: a heading of one cell, or a spelling that is odd for two.
-static bool check_unambiguous(const char *name, const text_layout *layout, span heading)
+// and something suggests so: a header of one label, or a spelling that is odd for two.
+static bool check_unambiguous(const char *name, const text_layout *layout, bool one_label)
 {
     char separator = layout->separator;
     if (layout->columns < 2)
         return true;
-    bool suggested = text_cell_count(heading, separator) == 1;
+    bool suggested = one_label;
     text_row row = layout->first;
     do {
         number value;
@@ -144,18 +166,20 @@ bool text_layout_find(const char *name, span text, text_layout *layout)
     text_row row = {.rest = text};
     text_row_next(&row);
     const char declared[] = {take_declaration(&row), '\0'};
-    *layout = (text_layout){.first = row};
+    *layout = (text_layout){.first = row, .declared = *declared != 0};
     if (span_is_empty(row.text))
         return true;
 
-    measure(row, *declared ? declared : separators, layout);
-    span heading = {text.begin, text.begin};
-    while (is_heading(layout->first.text, layout)) {
-        heading = layout->first.text;
+    measure(row, layout->declared ? declared : separators, layout);
+    text_row heading = {0};
+    while (is_heading(layout->first.text, layout, heading.line > 0)) {
+        heading = layout->first;
         if (!text_row_next(&layout->first))
             return fail_input("%s holds no numbers: line %zu is '%s'", name, row.line,
                               text_quote(row.text).text);
     }
     layout->columns = text_cell_count(layout->first.text, layout->separator);
-    return *declared || check_unambiguous(name, layout, heading);
+    bool has_header = heading.line > 0 && heading.line + 1 == layout->first.line;
+    bool one_label = has_header && text_cell_count(heading.text, layout->separator) == 1;
+    return layout->declared || check_unambiguous(name, layout, one_label);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     text_row first; // the first row of data; empty if the text has no rows
     char separator;
+    bool declared; // by a "sep=" line
     size_t columns;
 } text_layout;
 

@@ -85,7 +85,7 @@ bool text_cell_next(span *cells, char separator, span *cell)
     span rest = separator == ' ' ? trimmed(*cells) : *cells;
     if (span_is_empty(rest))
         return false;
-    char other = separator == ' ' ? (char)'\t' : separator;
+    int other = separator == ' ' ? '\t' : separator;
     const char *end = rest.begin;
     for (bool quoted = false; end < rest.end && (quoted || (*end != separator && *end != other));)
         quoted ^= *end++ == '"';

@@ -1,0 +1,131 @@
+#include "files.h"
+
+#undef fail // cmocka's; failure.h has its own
+#include "failure.h"
+#include "formats/element.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static char folder[PATH_MAX], start[PATH_MAX];
+static struct rlimit size_limit;
+
+int files_enter(void **state)
+{
+    (void)state;
+    failure_clear();
+    const char *parent = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/gpurun-test-XXXXXX", parent ? parent : P_tmpdir);
+    return !getcwd(start, sizeof start) || !mkdtemp(folder) || chdir(folder) ||
+           getrlimit(RLIMIT_FSIZE, &size_limit);
+}
+
+static size_t visit_files(int (*visit)(const char *path))
+{
+    size_t count = 0;
+    DIR *listing = opendir(".");
+    if (!listing)
+        return SIZE_MAX;
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        count++;
+        if (visit)
+            visit(entry->d_name);
+    }
+    closedir(listing);
+    return count;
+}
+
+int files_leave(void **state)
+{
+    (void)state;
+    visit_files(remove);
+    return setrlimit(RLIMIT_FSIZE, &size_limit) || chdir(start) || rmdir(folder);
+}
+
+size_t files_count(void)
+{
+    return visit_files(NULL);
+}
+
+void files_limit_size(size_t size)
+{
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size_limit.rlim_max}), 0);
+}
+
+void files_write(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+}
+
+void files_write_text(const char *path, const char *text)
+{
+    files_write(path, text, strlen(text));
+}
+
+void assert_file_holds(const char *path, const char *text)
+{
+    char actual[1024] = {0};
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t size = fread(actual, 1, sizeof actual - 1, file);
+    fclose(file);
+    assert_string_equal(actual, text);
+    assert_int_equal(size, strlen(text));
+}
+
+static void describe(FILE *out, const host_array *array)
+{
+    fprintf(out, "%s [", gpurun_type_name(array->type));
+    for (int axis = 0; axis < array->shape.rank; axis++)
+        fprintf(out, "%s%zu", axis ? " " : "", array->shape.extent[axis]);
+    fputc(']', out);
+    size_t size = gpurun_type_size(array->type);
+    assert_true(array->data && (uintptr_t)array->data % size == 0);
+    for (size_t i = 0; i < array->count; i++) {
+        char text[ELEMENT_TEXT_SIZE];
+        element_format(array->type, (const char *)array->data + i * size, text);
+        fprintf(out, " %s", text);
+    }
+}
+
+void assert_loads(const char *path, gpurun_type type, const char *expected)
+{
+    host_array array;
+    if (!array_load(path, type, &array))
+        assert_string_equal(failure_message(), expected);
+    char actual[1024] = {0};
+    FILE *out = fmemopen(actual, sizeof actual - 1, "w");
+    describe(out, &array);
+    fclose(out);
+    array_free(&array);
+    assert_string_equal(actual, expected);
+}
+
+void assert_bad_input(const char *cause)
+{
+    if (!strstr(failure_message(), cause))
+        assert_string_equal(failure_message(), cause);
+    assert_int_equal(failure_status(), EXIT_BAD_INPUT);
+    failure_clear();
+}
+
+void assert_refused(const char *path, gpurun_type type, const char *cause)
+{
+    host_array array;
+    if (array_load(path, type, &array))
+        assert_string_equal("the file was accepted", cause);
+    assert_non_null(strstr(failure_message(), strcmp(path, "-") == 0 ? "stdin" : path));
+    assert_null(array.mapping);
+    assert_bad_input(cause);
+}
