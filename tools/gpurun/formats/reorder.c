@@ -3,7 +3,7 @@
 #include <byteswap.h>
 #include <string.h>
 
-enum { TILE_ELEMENTS = 1024 };
+enum { TILE_ELEMENTS = 4096 };
 
 void reorder_bytes(void *elements, size_t count, size_t element_size)
 {
@@ -55,6 +55,22 @@ static void copy_tile(char *to, const char *from, const box *tile, int depth)
         copy_line(to, from, along, 1);
 }
 
+// Going through a buffer lets both the reads and the writes run along memory. Steps of a large
+// power of two would otherwise make the tile's lines evict each other from the cache.
+static void transpose_tile(char *to, const char *from, const box *tile)
+{
+    char buffer[TILE_ELEMENTS * sizeof(uint64_t)];
+    box gather = *tile, scatter = *tile;
+    size_t step = tile->element_size;
+    for (int i = 0; i < tile->rank; step *= tile->axes[i++].extent) {
+        axis *reversed = &gather.axes[tile->rank - 1 - i];
+        *reversed = tile->axes[i];
+        reversed->to_step = scatter.axes[i].from_step = step;
+    }
+    copy_tile(buffer, from, &gather, 0);
+    copy_tile(to, buffer, &scatter, 0);
+}
+
 // Cutting the axis that reaches far in both layouts keeps the contiguous runs of each long.
 static axis *axis_to_cut(box *part)
 {
@@ -74,7 +90,7 @@ static axis *axis_to_cut(box *part)
 static void copy_box(char *to, const char *from, box *part, size_t count)
 {
     if (count <= TILE_ELEMENTS) {
-        copy_tile(to, from, part, 0);
+        transpose_tile(to, from, part);
         return;
     }
     axis *cut = axis_to_cut(part);
