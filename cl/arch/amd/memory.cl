@@ -1,0 +1,4 @@
+INLINE void device_fence(void)
+{
+    __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent");
+}

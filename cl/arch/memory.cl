@@ -1,0 +1,19 @@
+// Global memory beyond what OpenCL 1.2 promises.
+//
+//   STORE_STREAMING(pointer, value)   an aligned store of data that is not read again soon
+//   void device_fence(void)           orders this item's accesses for the whole device;
+//                                     only with GPURUN_CAN_PROGRESS
+#pragma once
+#include "lib/base.cl"
+
+#if GPURUN_CAN_PTX
+#include "arch/nvidia/memory.cl"
+#elif GPURUN_CAN_AMDGCN
+#include "arch/amd/memory.cl"
+#else
+#include "arch/portable/memory.cl"
+#endif
+
+#ifndef STORE_STREAMING
+#define STORE_STREAMING(pointer, value) (*(pointer) = (value))
+#endif

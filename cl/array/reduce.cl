@@ -1,0 +1,156 @@
+// Reduces an array to one value, at the speed of memory.
+//
+// Each work-group owns a run of tiles. In a tile, each item loads STEPS packs at once, merges them
+// in registers, and adds that one value to its own state, so the costly `combine` is rare. The
+// group then reduces its items' states to one partial result. Whichever group finishes last reduces
+// the partial results, which saves a second launch. Nothing depends on timing but who does that
+// last step, so float sums are the same on every run.
+//
+// Defines: those of operation.cl, and ALIGNED, GROUP_SIZE and STEPS.
+#include "array/operation.cl"
+
+#define COLLECTIVE_NAME state
+#define COLLECTIVE_TYPE state
+#define COLLECTIVE_COMBINE combine
+#define COLLECTIVE_IDENTITY state_of(IDENTITY)
+#include "lib/collectives.cl"
+
+#define STRIDE (GROUP_SIZE * PACK)
+#define TILE (STRIDE * STEPS)
+
+// This item's share of a tile that has `size` elements in whole packs.
+INLINE work merge_tile(const global element *tile, uint size)
+{
+    work_pack packs[STEPS];
+    UNROLLED
+    for (uint step = 0; step < STEPS; step++) {
+        uint at = step * STRIDE + item_id() * PACK;
+        packs[step] = size == TILE || at < size ? load_pack(tile + at) : (work_pack)IDENTITY;
+    }
+    UNROLLED
+    for (uint step = 1; step < STEPS; step++)
+        packs[0] = merge_packs(packs[0], packs[step]);
+    return merge_within(packs[0]);
+}
+
+// A search only notes where its best value came from, and looks for the element at the end.
+INLINE state absorb(state so_far, work value, ulong from)
+{
+#if FINDS_INDEX
+    return beats(value, so_far.value) ? (state){value, from} : so_far;
+#else
+    return combine(so_far, state_of(value));
+#endif
+}
+
+#if FINDS_INDEX
+INLINE ulong find_in_tile(const global element *input, ulong tile, ulong end, work wanted)
+{
+    for (ulong pack = tile + item_id() * PACK; pack < end; pack += STRIDE)
+        for (uint i = 0; i < PACK; i++)
+            if (!beats(wanted, load_one(input + pack + i)))
+                return pack + i;
+    return end;
+}
+#endif
+
+// This item's share of the elements from `first` to `end`. Indices count from `position`.
+INLINE state reduce_run(const global element *input, ulong first, ulong end, ulong position)
+{
+    state mine = state_of(IDENTITY);
+    ulong tile = first, packs_end = end - end % PACK;
+    for (; tile + TILE <= end; tile += TILE)
+        mine = absorb(mine, merge_tile(input + tile, TILE), tile);
+    if (tile < packs_end)
+        mine = absorb(mine, merge_tile(input + tile, packs_end - tile), tile);
+#if FINDS_INDEX
+    if (beats(mine.value, IDENTITY))
+        mine.index = position + find_in_tile(input, mine.index, packs_end, mine.value);
+#endif
+    for (ulong at = packs_end + item_id(); at < end; at += GROUP_SIZE)
+        mine = absorb(mine, load_one(input + at), position + at);
+    return mine;
+}
+
+// Where the result goes, and how it links to the other pieces of a long array.
+typedef struct {
+    global result *output;
+    const global state *carry_in;
+    global state *carry_out;
+} destination;
+
+INLINE void deliver(state total, destination to)
+{
+    if (item_id() != 0)
+        return;
+    if (to.carry_in)
+        total = combine(*to.carry_in, total);
+    if (to.carry_out)
+        *to.carry_out = total;
+    *to.output = result_of(total);
+}
+
+INLINE state gather(global state *partials, uint count)
+{
+    state mine = state_of(IDENTITY);
+#pragma unroll 4
+    for (uint i = item_id(); i < count; i += GROUP_SIZE)
+        mine = combine(mine, partials[i]);
+    return mine;
+}
+
+// True in the one group that finds all the others done. It also resets the counter.
+INLINE bool finishes_last(global uint *finished, local uint *verdict)
+{
+    if (item_id() == 0) {
+        device_fence();
+        *verdict = atomic_inc(finished) == get_num_groups(0) - 1;
+        if (*verdict) {
+            *finished = 0;
+            device_fence();
+        }
+    }
+#if GROUP_SIZE > 1
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+    return *verdict;
+}
+
+GROUP_KERNEL void reduce(const global element *restrict input, ulong input_offset, ulong count,
+                         ulong run, ulong position, global state *partials, global uint *finished,
+                         global result *output, ulong output_offset, const global state *carry_in,
+                         global state *carry_out)
+{
+    DECLARE_LANES(lanes);
+    local state totals[WARPS];
+    local uint verdict;
+    destination to = {output + output_offset, carry_in, carry_out};
+
+    ulong first = get_group_id(0) * run;
+    state mine = reduce_run(input + input_offset, first, min(first + run, count), position);
+    state total = state_group_reduce(lanes, totals, mine);
+    if (item_id() == 0)
+        partials[get_group_id(0)] = total;
+#if GPURUN_CAN_PROGRESS
+    // The other groups gather nothing rather than return: PoCL miscompiles a barrier in a branch.
+    bool last = finishes_last(finished, &verdict);
+    total = state_group_reduce(lanes, totals, gather(partials, last ? get_num_groups(0) : 0));
+#else
+    bool last = get_num_groups(0) == 1;
+#endif
+    if (last)
+        deliver(total, to);
+}
+
+#if !GPURUN_CAN_PROGRESS
+// Plain OpenCL shows one group's stores to another only after the kernel has ended.
+GROUP_KERNEL void reduce_partials(global state *partials, uint count, global result *output,
+                                  ulong output_offset, const global state *carry_in,
+                                  global state *carry_out)
+{
+    DECLARE_LANES(lanes);
+    local state totals[WARPS];
+    deliver(state_group_reduce(lanes, totals, gather(partials, count)),
+            (destination){output + output_offset, carry_in, carry_out});
+}
+#endif

@@ -1,0 +1,21 @@
+// Small things that every kernel file uses.
+#pragma once
+
+// Work-group functions hold barriers and index private arrays, so they must really be inlined.
+#define INLINE static inline __attribute__((always_inline))
+
+#define JOIN_EXPANDED(a, b) a##b
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+
+// VECTOR(float, 4) is float4, also when the arguments are macros. CONVERT(float4) and AS(float4)
+// name the built-in functions likewise.
+#define VECTOR(scalar, width) JOIN(scalar, width)
+#define CONVERT(type) JOIN(convert_, type)
+#define AS(type) JOIN(as_, type)
+
+#define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif

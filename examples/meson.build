@@ -1,0 +1,1 @@
+examples = {'peak': executable('peak', 'peak.c', dependencies: gpurun_dep)}

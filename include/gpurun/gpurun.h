@@ -1,0 +1,8 @@
+// All of gpurun.
+#ifndef GPURUN_H
+#define GPURUN_H
+
+#include <gpurun/array.h>
+#include <gpurun/runtime.h>
+
+#endif

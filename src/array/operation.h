@@ -1,0 +1,19 @@
+// The host's side of cl/array/operation.cl, which reduce and scan share.
+#ifndef GPURUN_OPERATION_H
+#define GPURUN_OPERATION_H
+
+#include "array/operand.h"
+
+typedef struct {
+    gpurun_op op;
+    gpurun_type type, out;
+    char defines[96]; // all that operation.cl needs, but PACK
+} operation;
+
+gpurun_status gpurun_operation_prepare(const gpurun_context *context, gpurun_op op,
+                                       gpurun_type type, gpurun_type out_type, operation *prepared);
+
+// Checks the buffers, and drops an `in` that a first piece has no use for.
+gpurun_status gpurun_carry_prepare(gpurun_carry *carry);
+
+#endif

@@ -1,0 +1,65 @@
+library_sources = files(
+  'array/add.c',
+  'array/operand.c',
+  'array/operation.c',
+  'array/reduce.c',
+  'runtime/buffer.c',
+  'runtime/cache.c',
+  'runtime/context.c',
+  'runtime/device.c',
+  'runtime/discovery.c',
+  'runtime/error.c',
+  'runtime/file.c',
+  'runtime/launch.c',
+  'runtime/library.c',
+  'runtime/program.c',
+  'runtime/selector.c',
+  'runtime/source.c',
+  'runtime/stream.c',
+  'runtime/target.c',
+  'runtime/timing.c',
+  'runtime/transfer.c',
+  'runtime/tuning.c',
+  'runtime/types.c',
+  'runtime/vendor/amd.c',
+  'runtime/vendor/nvidia.c',
+  'runtime/vendor/vendor.c',
+  'runtime/verify.c',
+  'runtime/version.c',
+)
+
+public_headers = include_directories('../include')
+private_headers = include_directories('.')
+xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true) # inlined
+
+libgpurun = both_libraries(
+  'gpurun',
+  library_sources,
+  embedded_kernels,
+  c_args: '-DGPURUN_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: [public_headers, private_headers],
+  dependencies: [opencl, threads, xxhash],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+
+gpurun_dep = declare_dependency(
+  link_with: libgpurun,
+  include_directories: public_headers,
+  dependencies: opencl,
+)
+gpurun_static_dep = declare_dependency(
+  link_with: libgpurun.get_static_lib(),
+  include_directories: public_headers,
+  dependencies: [opencl, threads],
+)
+meson.override_dependency('gpurun', gpurun_dep)
+
+install_subdir('../include/gpurun', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  name: 'gpurun',
+  description: 'A thin runtime over OpenCL, with fast portable algorithms',
+  libraries: libgpurun,
+  requires: opencl,
+)

@@ -1,0 +1,119 @@
+// An entry is its data followed by a checksum. It is written under a temporary name and renamed, so
+// that other processes see all of it or nothing.
+#include "runtime/cache.h"
+
+#include "runtime/file.h"
+#include "runtime/numbers.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define FORMAT "1"
+#define MAX_ENTRY_BYTES (256 * MIB)
+#define KEEP_SECONDS (30L * 24 * 60 * 60)
+
+cache_key gpurun_cache_key(const char *kind, const gpurun_device *device, const char *source,
+                           const char *options)
+{
+    const char *parts[] = {FORMAT,         kind,           device->platform,     device->name,
+                           device->driver, device->opencl, device->architecture, options,
+                           source};
+    XXH3_state_t state;
+    XXH3_128bits_reset(&state);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        XXH3_128bits_update(&state, parts[i], strlen(parts[i]) + 1);
+    XXH128_hash_t hash = XXH3_128bits_digest(&state);
+    return (cache_key){.low = hash.low64, .high = hash.high64};
+}
+
+static uint64_t checksum(cache_key key, const void *data, size_t size)
+{
+    return XXH3_64bits_withSeed(data, size, key.low);
+}
+
+// The caller frees it. NULL if the user has no home.
+static char *entry_path(cache_key key)
+{
+    const char *base = getenv("XDG_CACHE_HOME"), *below = "";
+    if (!base || base[0] != '/') { // the XDG specification says to ignore a relative path
+        base = getenv("HOME");
+        below = "/.cache";
+    }
+    if (!base || base[0] != '/')
+        return NULL;
+    return gpurun_format("%s%s/gpurun/programs/%016" PRIx64 "%016" PRIx64, base, below, key.high,
+                         key.low);
+}
+
+void *gpurun_cache_load(cache_key key, size_t *size)
+{
+    char *path = entry_path(key);
+    char *entry = path ? gpurun_file_read(path, MAX_ENTRY_BYTES, size) : NULL;
+    free(path);
+    uint64_t stored;
+    if (entry && *size > sizeof stored) {
+        *size -= sizeof stored;
+        memcpy(&stored, entry + *size, sizeof stored);
+        if (stored == checksum(key, entry, *size))
+            return entry;
+    }
+    free(entry);
+    return NULL;
+}
+
+static void make_parent_directories(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+// Entries for old drivers and edited kernels would otherwise pile up for ever.
+static void remove_unused_neighbours(char *path)
+{
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    DIR *directory = opendir(path);
+    *slash = '/';
+    if (!directory)
+        return;
+    time_t oldest = time(NULL) - KEEP_SECONDS;
+    struct stat status;
+    for (struct dirent *entry; (entry = readdir(directory));)
+        if (fstatat(dirfd(directory), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISREG(status.st_mode) && status.st_atime < oldest && status.st_mtime < oldest)
+            unlinkat(dirfd(directory), entry->d_name, 0);
+    closedir(directory);
+}
+
+void gpurun_cache_store(cache_key key, const void *data, size_t size)
+{
+    char *path = entry_path(key);
+    char *temporary = path ? gpurun_format("%s.XXXXXX", path) : NULL;
+    if (temporary) {
+        make_parent_directories(path);
+        remove_unused_neighbours(path);
+    }
+    int file = temporary ? mkostemp(temporary, O_CLOEXEC) : -1;
+    if (file >= 0) {
+        uint64_t sum = checksum(key, data, size);
+        bool written =
+            write(file, data, size) == (ssize_t)size && write(file, &sum, sizeof sum) == sizeof sum;
+        if (close(file) != 0 || !written || rename(temporary, path) != 0)
+            unlink(temporary);
+    }
+    free(temporary);
+    free(path);
+}

@@ -1,0 +1,67 @@
+// The inside of a context, and what it offers to the algorithms.
+#ifndef GPURUN_RUNTIME_CONTEXT_H
+#define GPURUN_RUNTIME_CONTEXT_H
+
+#include "runtime/error.h"
+#include "runtime/target.h"
+#include "runtime/tuning.h"
+
+#include <gpurun/runtime.h>
+
+// OpenCL's release functions refuse NULL, and some drivers crash on it.
+#define RELEASE(release, object)                                                                   \
+    do {                                                                                           \
+        if (object)                                                                                \
+            release(object);                                                                       \
+        (object) = NULL;                                                                           \
+    } while (0)
+
+typedef enum {
+    SCRATCH_SMALL,    // partial results and tables
+    SCRATCH_LARGE,    // a second copy of the data
+    SCRATCH_LARGE_2,  // and of the data that goes with it
+    SCRATCH_COUNTERS, // zero between calls: a kernel that counts in it also resets it
+    SCRATCH_KINDS,
+} scratch_kind;
+
+enum { STAGING_BUFFERS = 2 };
+
+struct gpurun_context {
+    gpurun_context_info info;
+    device_record device;
+    kernel_target target;
+    char capability_names[128];
+    char *kernel_dir;
+    tuning_overrides tuning;
+
+    struct library_program *programs;
+    struct {
+        cl_mem buffer;
+        size_t size;
+    } scratch[SCRATCH_KINDS];
+
+    // Both are made on first use.
+    cl_command_queue transfer_queue;
+    gpurun_pinned staging[STAGING_BUFFERS];
+};
+
+// A context for a target that is already chosen. With no `queue`, it makes its own.
+gpurun_status gpurun_context_open_for(const device_record *device, const kernel_target *target,
+                                      cl_command_queue queue, gpurun_context **context);
+
+static inline bool gpurun_can(const gpurun_context *context, capability wanted)
+{
+    return context->target.capabilities & wanted;
+}
+
+// At least `size` bytes, owned by the context, and valid until the next request for this kind. The
+// queue is in order, so successive calls can share them.
+gpurun_status gpurun_scratch(gpurun_context *context, scratch_kind kind, size_t size,
+                             cl_mem *buffer);
+
+// Takes over the event of a command that was just enqueued.
+void gpurun_span_extend(gpurun_span *span, cl_event event);
+// Gives a span something to time when there was no work.
+gpurun_status gpurun_span_mark(cl_command_queue queue, gpurun_span *span);
+
+#endif

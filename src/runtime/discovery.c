@@ -1,0 +1,123 @@
+// Lists the devices of all platforms once, in an order that does not depend on the ICD loader.
+#include "runtime/device.h"
+#include "runtime/error.h"
+#include "runtime/numbers.h"
+
+#include <CL/cl_ext.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 128 };
+
+static struct {
+    device_record devices[MAX_DEVICES];
+    int count;
+    cl_uint platforms;
+    cl_int error; // from listing the platforms
+} found;
+
+// A platform with no devices, or a device that does not answer, must not hide the others.
+static void add_devices_of(cl_platform_id platform)
+{
+    cl_device_id ids[MAX_DEVICES];
+    cl_uint count = 0;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
+        return;
+    for (cl_uint i = 0; i < smaller(count, MAX_DEVICES) && found.count < MAX_DEVICES; i++) {
+        device_record *device = &found.devices[found.count];
+        if (gpurun_device_describe(ids[i], device) != GPURUN_OK)
+            continue;
+        device->platform_position = i;
+        found.count++;
+    }
+}
+
+// Discrete GPUs, integrated GPUs, accelerators, CPUs.
+static int rank(const device_record *device)
+{
+    if (strcmp(device->about.type, "gpu") == 0)
+        return device->about.shares_host_memory ? 1 : 0;
+    return device->is_cpu ? 3 : 2;
+}
+
+static int compare_devices(const void *left, const void *right)
+{
+    const device_record *a = left, *b = right;
+    int orders[] = {
+        rank(a) - rank(b),
+        strcmp(a->about.platform, b->about.platform),
+        strcmp(a->about.driver, b->about.driver),
+        (int)a->platform_position - (int)b->platform_position,
+        strcmp(a->about.name, b->about.name),
+    };
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i] != 0)
+            return orders[i];
+    return 0;
+}
+
+static int earlier_listing_of(const gpurun_device *device)
+{
+    for (int i = 0; device->pci_address[0] && i < device->index; i++) {
+        const gpurun_device *other = &found.devices[i].about;
+        if (other->platform_id != device->platform_id &&
+            strcmp(other->pci_address, device->pci_address) == 0)
+            return i;
+    }
+    return -1;
+}
+
+static void discover(void)
+{
+    cl_platform_id platforms[MAX_PLATFORMS];
+    found.error = clGetPlatformIDs(MAX_PLATFORMS, platforms, &found.platforms);
+    for (cl_uint i = 0; !found.error && i < smaller(found.platforms, MAX_PLATFORMS); i++)
+        add_devices_of(platforms[i]);
+
+    qsort(found.devices, found.count, sizeof *found.devices, compare_devices);
+    for (int i = 0; i < found.count; i++) {
+        gpurun_device *device = &found.devices[i].about;
+        device->index = i;
+        device->duplicate_of = earlier_listing_of(device);
+    }
+}
+
+static int discovered_count(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, discover);
+    return found.count;
+}
+
+gpurun_status gpurun_device_count(int *count)
+{
+    if (!count)
+        return INVALID("gpurun_device_count needs a place for the count");
+    *count = discovered_count();
+    if (*count > 0)
+        return GPURUN_OK;
+    if (found.error && found.error != CL_PLATFORM_NOT_FOUND_KHR)
+        return FAIL(GPURUN_NO_DEVICE, "%s (%d) while listing the OpenCL platforms",
+                    gpurun_cl_error_name(found.error), found.error);
+    if (found.error || found.platforms == 0)
+        return FAIL(GPURUN_NO_DEVICE,
+                    "no OpenCL driver is registered: install your GPU's, or PoCL for the CPU "
+                    "(pocl-opencl-icd); `gpurun doctor` tells more");
+    return FAIL(GPURUN_NO_DEVICE,
+                "the OpenCL drivers (%u) offer no device; `gpurun doctor` tells more",
+                found.platforms);
+}
+
+const gpurun_device *gpurun_device_at(int index)
+{
+    return index >= 0 && index < discovered_count() ? &found.devices[index].about : NULL;
+}
+
+const gpurun_device *gpurun_device_find(cl_device_id id)
+{
+    for (int i = 0; i < discovered_count(); i++)
+        if (found.devices[i].about.id == id)
+            return &found.devices[i].about;
+    return NULL;
+}

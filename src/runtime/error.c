@@ -1,0 +1,110 @@
+#include "runtime/error.h"
+
+#include <CL/cl_ext.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+// Room for the start of a compiler's log, which is where the cause stands.
+static _Thread_local char message[8192];
+
+const char *gpurun_last_error(void)
+{
+    return message;
+}
+
+void gpurun_set_error(const char *format, ...)
+{
+    char text[sizeof message]; // the arguments may include the old message
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    memcpy(message, text, strlen(text) + 1);
+}
+
+void gpurun_set_cl_error(cl_int code, const char *doing, ...)
+{
+    char text[1024];
+    va_list values;
+    va_start(values, doing);
+    vsnprintf(text, sizeof text, doing, values);
+    va_end(values);
+    gpurun_set_error("%s (%d) while %s", gpurun_cl_error_name(code), code, text);
+}
+
+const char *gpurun_cl_error_name(cl_int code)
+{
+    static const char *const names[] = {
+#define NAMED(error) [-(error)] = #error
+        NAMED(CL_SUCCESS),
+        NAMED(CL_DEVICE_NOT_FOUND),
+        NAMED(CL_DEVICE_NOT_AVAILABLE),
+        NAMED(CL_COMPILER_NOT_AVAILABLE),
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+        NAMED(CL_OUT_OF_RESOURCES),
+        NAMED(CL_OUT_OF_HOST_MEMORY),
+        NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
+        NAMED(CL_MEM_COPY_OVERLAP),
+        NAMED(CL_IMAGE_FORMAT_MISMATCH),
+        NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
+        NAMED(CL_BUILD_PROGRAM_FAILURE),
+        NAMED(CL_MAP_FAILURE),
+        NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        NAMED(CL_COMPILE_PROGRAM_FAILURE),
+        NAMED(CL_LINKER_NOT_AVAILABLE),
+        NAMED(CL_LINK_PROGRAM_FAILURE),
+        NAMED(CL_DEVICE_PARTITION_FAILED),
+        NAMED(CL_KERNEL_ARG_INFO_NOT_AVAILABLE),
+        NAMED(CL_INVALID_VALUE),
+        NAMED(CL_INVALID_DEVICE_TYPE),
+        NAMED(CL_INVALID_PLATFORM),
+        NAMED(CL_INVALID_DEVICE),
+        NAMED(CL_INVALID_CONTEXT),
+        NAMED(CL_INVALID_QUEUE_PROPERTIES),
+        NAMED(CL_INVALID_COMMAND_QUEUE),
+        NAMED(CL_INVALID_HOST_PTR),
+        NAMED(CL_INVALID_MEM_OBJECT),
+        NAMED(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
+        NAMED(CL_INVALID_IMAGE_SIZE),
+        NAMED(CL_INVALID_SAMPLER),
+        NAMED(CL_INVALID_BINARY),
+        NAMED(CL_INVALID_BUILD_OPTIONS),
+        NAMED(CL_INVALID_PROGRAM),
+        NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
+        NAMED(CL_INVALID_KERNEL_NAME),
+        NAMED(CL_INVALID_KERNEL_DEFINITION),
+        NAMED(CL_INVALID_KERNEL),
+        NAMED(CL_INVALID_ARG_INDEX),
+        NAMED(CL_INVALID_ARG_VALUE),
+        NAMED(CL_INVALID_ARG_SIZE),
+        NAMED(CL_INVALID_KERNEL_ARGS),
+        NAMED(CL_INVALID_WORK_DIMENSION),
+        NAMED(CL_INVALID_WORK_GROUP_SIZE),
+        NAMED(CL_INVALID_WORK_ITEM_SIZE),
+        NAMED(CL_INVALID_GLOBAL_OFFSET),
+        NAMED(CL_INVALID_EVENT_WAIT_LIST),
+        NAMED(CL_INVALID_EVENT),
+        NAMED(CL_INVALID_OPERATION),
+        NAMED(CL_INVALID_GL_OBJECT),
+        NAMED(CL_INVALID_BUFFER_SIZE),
+        NAMED(CL_INVALID_MIP_LEVEL),
+        NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+        NAMED(CL_INVALID_PROPERTY),
+        NAMED(CL_INVALID_IMAGE_DESCRIPTOR),
+        NAMED(CL_INVALID_COMPILER_OPTIONS),
+        NAMED(CL_INVALID_LINKER_OPTIONS),
+        NAMED(CL_INVALID_DEVICE_PARTITION_COUNT),
+#undef NAMED
+        // Later than the headers' target version, but a newer driver may return them.
+        [69] = "CL_INVALID_PIPE_SIZE",
+        [70] = "CL_INVALID_DEVICE_QUEUE",
+        [71] = "CL_INVALID_SPEC_ID",
+        [72] = "CL_MAX_SIZE_RESTRICTION_EXCEEDED",
+    };
+    if (code == CL_PLATFORM_NOT_FOUND_KHR)
+        return "CL_PLATFORM_NOT_FOUND_KHR";
+    bool listed = code <= 0 && code > -(cl_int)(sizeof names / sizeof *names) && names[-code];
+    return listed ? names[-code] : "a driver's own error";
+}

@@ -1,0 +1,13 @@
+#ifndef GPURUN_FILE_H
+#define GPURUN_FILE_H
+
+#include <stddef.h>
+
+// The contents of a regular file, followed by a zero byte, for the caller to free. NULL with errno
+// set if it cannot be read or is longer than `limit`.
+char *gpurun_file_read(const char *path, size_t limit, size_t *size);
+
+// A formatted string for the caller to free, or NULL.
+char *gpurun_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

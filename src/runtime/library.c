@@ -1,0 +1,106 @@
+#include "runtime/library.h"
+
+#include "runtime/program.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_KERNELS = 12, MAX_DEFINES = 32, MAX_DEFINES_BYTES = 1024 };
+
+struct library_program {
+    library_program *next;
+    const char *file;
+    char defines[MAX_DEFINES_BYTES];
+    cl_program program;
+    struct {
+        const char *name;
+        cl_kernel kernel;
+    } kernels[MAX_KERNELS];
+};
+
+static gpurun_status build(gpurun_context *context, library_program *entry)
+{
+    char text[sizeof entry->defines], *rest = text;
+    memcpy(text, entry->defines, sizeof text);
+    const char *defines[MAX_DEFINES + 1] = {0};
+    for (int i = 0; rest && i < MAX_DEFINES; i++)
+        defines[i] = strsep(&rest, ";");
+    source_request request = {
+        .target = &context->target,
+        .kernel_dir = context->kernel_dir,
+        .library = entry->file,
+        .user = {.defines = defines, .options = "-w"}, // PoCL prints a count of warnings
+    };
+    return gpurun_program_load(context, &request, &entry->program);
+}
+
+gpurun_status gpurun_library_program(gpurun_context *context, library_program **program,
+                                     const char *file, const char *defines, ...)
+{
+    char text[MAX_DEFINES_BYTES];
+    va_list values;
+    va_start(values, defines);
+    int length = vsnprintf(text, sizeof text, defines, values);
+    va_end(values);
+    if (length < 0 || (size_t)length >= sizeof text)
+        return INVALID("the defines for %s are too long", file);
+
+    for (*program = context->programs; *program; *program = (*program)->next)
+        if (strcmp((*program)->file, file) == 0 && strcmp((*program)->defines, text) == 0)
+            return GPURUN_OK;
+
+    library_program *entry = calloc(1, sizeof *entry);
+    if (!entry)
+        return NO_HOST_MEMORY();
+    entry->file = file;
+    memcpy(entry->defines, text, length);
+    gpurun_status status = build(context, entry);
+    if (status != GPURUN_OK) {
+        free(entry);
+        return status;
+    }
+    entry->next = context->programs;
+    *program = context->programs = entry;
+    return GPURUN_OK;
+}
+
+static gpurun_status find_kernel(library_program *program, const char *name, cl_kernel *kernel)
+{
+    for (int i = 0; i < MAX_KERNELS; i++) {
+        if (!program->kernels[i].name) {
+            TRY(gpurun_kernel_create(program->program, name, &program->kernels[i].kernel));
+            program->kernels[i].name = name;
+        }
+        *kernel = program->kernels[i].kernel;
+        if (strcmp(program->kernels[i].name, name) == 0)
+            return GPURUN_OK;
+    }
+    return INVALID("%s has more than %d kernels", program->file, MAX_KERNELS);
+}
+
+gpurun_status gpurun_library_launch(gpurun_context *context, library_program *program,
+                                    const library_launch *launch)
+{
+    gpurun_launch_args args = {
+        .args = launch->args,
+        .arg_count = launch->arg_count,
+        .global = {launch->groups * launch->group_size},
+        .local = {launch->group_size},
+        .span = launch->span,
+    };
+    TRY(find_kernel(program, launch->kernel, &args.kernel));
+    return gpurun_launch(context, &args);
+}
+
+void gpurun_library_release(gpurun_context *context)
+{
+    while (context->programs) {
+        library_program *entry = context->programs;
+        context->programs = entry->next;
+        for (int i = 0; i < MAX_KERNELS; i++)
+            RELEASE(clReleaseKernel, entry->kernels[i].kernel);
+        clReleaseProgram(entry->program);
+        free(entry);
+    }
+}

@@ -1,0 +1,137 @@
+#include "runtime/program.h"
+
+#include "runtime/cache.h"
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+static gpurun_status report_build_log(const gpurun_device *device, cl_program program, cl_int code,
+                                      const char *name)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log && size)
+        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    gpurun_set_cl_error(code, "compiling %s for %s", name, device->name);
+    gpurun_set_error("%s:\n%s", gpurun_last_error(), log ? log : "");
+    free(log);
+    return code == CL_OUT_OF_HOST_MEMORY ? GPURUN_OUT_OF_MEMORY : GPURUN_BUILD_FAILED;
+}
+
+gpurun_status gpurun_program_compile(gpurun_context *context, const char *source,
+                                     const char *options, const char *name, cl_program *program)
+{
+    const gpurun_device *device = context->info.device;
+    cl_int code;
+    *program = clCreateProgramWithSource(context->info.context, 1, &source, NULL, &code);
+    TRY(CL_STATUS(code, "creating the program for %s", name));
+    code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
+    if (code == CL_SUCCESS)
+        return GPURUN_OK;
+    gpurun_status status = report_build_log(device, *program, code, name);
+    RELEASE(clReleaseProgram, *program);
+    return status;
+}
+
+// NULL if there is no entry, or the driver refuses it.
+static cl_program program_from_cache(gpurun_context *context, cache_key key, const char *options)
+{
+    size_t size;
+    unsigned char *binary = gpurun_cache_load(key, &size);
+    if (!binary)
+        return NULL;
+    const cl_device_id *id = &context->info.device->id;
+    cl_program program = clCreateProgramWithBinary(context->info.context, 1, id, &size,
+                                                   (const unsigned char *[]){binary}, NULL, NULL);
+    if (program && clBuildProgram(program, 1, id, options, NULL, NULL) != CL_SUCCESS)
+        RELEASE(clReleaseProgram, program);
+    free(binary);
+    return program;
+}
+
+// The caller's context may have several devices, and a program has a binary slot for each.
+static void store_in_cache(cl_device_id device, cl_program program, cache_key key)
+{
+    enum { MAX_DEVICES = 64 };
+    cl_device_id devices[MAX_DEVICES] = {0};
+    size_t sizes[MAX_DEVICES] = {0};
+    unsigned char *binaries[MAX_DEVICES] = {0};
+    if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL) ||
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
+        return;
+    for (int i = 0; i < MAX_DEVICES; i++) {
+        if (devices[i] != device || sizes[i] == 0)
+            continue;
+        binaries[i] = malloc(sizes[i]);
+        if (binaries[i] &&
+            !clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL))
+            gpurun_cache_store(key, binaries[i], sizes[i]);
+        free(binaries[i]);
+        return;
+    }
+}
+
+gpurun_status gpurun_program_load(gpurun_context *context, const source_request *request,
+                                  cl_program *program)
+{
+    double start = gpurun_clock_ms();
+    const gpurun_program_args *user = &request->user;
+    const char *options = user->options ? user->options : "";
+    const char *name = request->library ? request->library : user->path ? user->path : "source";
+    char *source;
+    TRY(gpurun_source_expand(request, &source));
+
+    gpurun_status status = GPURUN_OK;
+    cache_key key = gpurun_cache_key("binary", context->info.device, source, options);
+    *program = user->no_cache ? NULL : program_from_cache(context, key, options);
+    if (!*program) {
+        status = gpurun_program_compile(context, source, options, name, program);
+        if (status == GPURUN_OK && !user->no_cache)
+            store_in_cache(context->info.device->id, *program, key);
+    }
+    free(source);
+    context->info.build_ms += gpurun_clock_ms() - start;
+    return status;
+}
+
+gpurun_status gpurun_program_build(gpurun_context *context, const gpurun_program_args *args,
+                                   cl_program *program)
+{
+    if (!context || !args || !program)
+        return INVALID(
+            "gpurun_program_build needs a context, arguments and a place for the program");
+    *program = NULL;
+    source_request request = {
+        .target = &context->target,
+        .kernel_dir = context->kernel_dir,
+        .user = *args,
+    };
+    return gpurun_program_load(context, &request, program);
+}
+
+gpurun_status gpurun_kernel_create(cl_program program, const char *name, cl_kernel *kernel)
+{
+    if (!program || !kernel)
+        return INVALID("gpurun_kernel_create needs a program and a place for the kernel");
+    *kernel = NULL;
+    cl_int code;
+    if (name) {
+        *kernel = clCreateKernel(program, name, &code);
+    } else {
+        size_t count = 0;
+        TRY_CL(clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL),
+               "counting a program's kernels");
+        code = count == 1 ? clCreateKernelsInProgram(program, 1, kernel, NULL)
+                          : CL_INVALID_KERNEL_NAME;
+    }
+    if (code != CL_INVALID_KERNEL_NAME)
+        return CL_STATUS(code, "creating the kernel %s", name ? name : "of a program");
+
+    char names[4096] = "";
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names - 1, names, NULL);
+    if (name)
+        return INVALID("the program has no kernel \"%s\"; it has: %s", name, names);
+    return names[0] ? INVALID("name one of the program's kernels: %s", names)
+                    : INVALID("the program has no kernel");
+}

@@ -1,0 +1,62 @@
+#include "runtime/tuning.h"
+
+#include "runtime/context.h"
+#include "runtime/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+gpurun_status gpurun_tuning_parse(const char *text, tuning_overrides *overrides)
+{
+    *overrides = (tuning_overrides){0};
+    while (text && *text) {
+        if (overrides->count == COUNT_OF(overrides->entries))
+            return INVALID("at most %u tuning parameters can be set", overrides->count);
+        size_t length = strcspn(text, "=,");
+        char *end = NULL;
+        unsigned long value = text[length] == '=' ? strtoul(text + length + 1, &end, 10) : 0;
+        if (value == 0 || value > UINT32_MAX || (*end && *end != ',') ||
+            length >= sizeof overrides->entries->name)
+            return INVALID("tuning takes NAME=VALUE with a positive number, not \"%s\"", text);
+        memcpy(overrides->entries[overrides->count].name, text, length);
+        overrides->entries[overrides->count++].value = value;
+        text = *end ? end + 1 : end;
+    }
+    return GPURUN_OK;
+}
+
+gpurun_status gpurun_tuned(gpurun_context *context, const tunable *parameter, unsigned *value)
+{
+    *value = context->target.cpu_schedule ? parameter->cpu : parameter->gpu;
+    tuning_overrides *overrides = &context->tuning;
+    for (unsigned i = 0; i < overrides->count; i++) {
+        if (strcmp(overrides->entries[i].name, parameter->name) != 0)
+            continue;
+        overrides->entries[i].used = true;
+        *value = overrides->entries[i].value;
+        if (*value > parameter->most)
+            return INVALID("%s is at most %u, not %u", parameter->name, parameter->most, *value);
+    }
+    return GPURUN_OK;
+}
+
+gpurun_status gpurun_tuned_group(gpurun_context *context, const tunable *parameter, unsigned *size)
+{
+    *size = 1;
+    if (context->target.cpu_schedule)
+        return GPURUN_OK;
+    TRY(gpurun_tuned(context, parameter, size));
+    const gpurun_device *device = context->info.device;
+    size_t most = smaller(device->max_group_size, device->max_group_extent[0]);
+    *size = larger(power_of_two_below(smaller(*size, most)), context->target.lanes);
+    return GPURUN_OK;
+}
+
+gpurun_status gpurun_context_check_tuning(const gpurun_context *context)
+{
+    for (unsigned i = 0; context && i < context->tuning.count; i++)
+        if (!context->tuning.entries[i].used)
+            return INVALID("this work has no tuning parameter \"%s\"",
+                           context->tuning.entries[i].name);
+    return GPURUN_OK;
+}

@@ -1,0 +1,42 @@
+#include "driver_cache.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char temporary[PATH_MAX];
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_temporary(void)
+{
+    nftw(temporary, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+void driver_cache_ensure(void)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (getenv("POCL_CACHE_DIR") || (!cache && !home))
+        return;
+    char usual[PATH_MAX];
+    snprintf(usual, sizeof usual, "%s%s",
+             cache && *cache ? cache
+             : home          ? home
+                             : "",
+             cache && *cache ? "" : "/.cache");
+    mkdir(usual, 0700);
+    if (access(usual, W_OK | X_OK) == 0)
+        return;
+
+    const char *parent = getenv("TMPDIR");
+    snprintf(temporary, sizeof temporary, "%s/gpurun-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (mkdtemp(temporary) && atexit(remove_temporary) == 0)
+        setenv("POCL_CACHE_DIR", temporary, 1);
+}

@@ -1,0 +1,61 @@
+#include "command.h"
+#include "driver_cache.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static bool run_command(const command *chosen, int argc, char **argv)
+{
+    cJSON *report = report_create(argc, argv); // before the parser reorders them
+    arguments given;
+    int format = FORMAT_JSON;
+    bool done =
+        arguments_parse(chosen, argc, argv, &given) && option_choice(&given, "format", &format);
+    if (done && option_text(&given, "help")) {
+        help_print(chosen, stdout);
+    } else if (done) {
+        driver_cache_ensure();
+        done = chosen->run(&given, report) && report_print(report, format, stdout) &&
+               report_checks_passed(report);
+    }
+    cJSON_Delete(report);
+    return done;
+}
+
+static bool dispatch(int argc, char **argv)
+{
+    const char *word = argv[0];
+    const command *chosen = command_find(word);
+    if (chosen)
+        return run_command(chosen, argc, argv);
+    if (strcmp(word, "--version") == 0)
+        return printf("gpurun %s\n", gpurun_version()) > 0;
+    if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcmp(word, "help") != 0)
+        return fail_input(
+            "there is no command \"%s\"; the command comes first, and `gpurun --help` "
+            "lists them",
+            word);
+    chosen = argc > 1 ? command_find(argv[1]) : NULL;
+    if (chosen)
+        help_print(chosen, stdout);
+    else
+        help_print_overview(stdout);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        help_print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    signal(SIGXFSZ, SIG_IGN); // a file size limit then gives an error that names the file
+    dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        failure_record(EXIT_BAD_INPUT, "cannot write the report: %s", strerror(errno));
+    if (failure_status() != EXIT_DONE)
+        fprintf(stderr, "gpurun: %s\n", failure_message());
+    return (int)failure_status();
+}

@@ -1,0 +1,44 @@
+subdir('formats')
+
+cli_sources = files(
+  'arguments.c',
+  'commands/commands.c',
+  'commands/devices.c',
+  'commands/diagnosis.c',
+  'commands/doctor.c',
+  'driver_cache.c',
+  'failure.c',
+  'help.c',
+  'parallel.c',
+  'report/report.c',
+  'report/table.c',
+  'selection.c',
+  'workloads/add.c',
+  'workloads/driver.c',
+  'workloads/execution.c',
+  'workloads/input.c',
+  'workloads/job.c',
+  'workloads/reduce.c',
+  'workloads/reduce_reference.c',
+  'workloads/result.c',
+  'workloads/stopwatch.c',
+  'workloads/widen.c',
+)
+
+# Everything but main, so that the tests can link it too.
+cli_headers = include_directories('.')
+cli_dependencies = [gpurun_static_dep, cjson, math, cc.find_library('dl', required: false)]
+cli_library = static_library(
+  'cli',
+  cli_sources,
+  format_sources,
+  include_directories: cli_headers,
+  dependencies: cli_dependencies,
+)
+cli_dep = declare_dependency(
+  link_with: cli_library,
+  include_directories: cli_headers,
+  dependencies: cli_dependencies,
+)
+
+gpurun = executable('gpurun', 'main.c', dependencies: cli_dep, install: true)

@@ -1,0 +1,32 @@
+// The report: a JSON tree that commands add to, and that is printed once, in any format.
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include <gpurun/device.h>
+
+#include <cJSON.h>
+#include <stdio.h>
+
+// In the order of --format's choices.
+typedef enum { FORMAT_JSON, FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_CSV } report_format;
+
+cJSON *report_create(int argc, char **argv);
+bool report_print(const cJSON *report, report_format format, FILE *out);
+
+// Fails, with the first cause, if any result's check did.
+bool report_checks_passed(const cJSON *report);
+
+// A string. Bytes that are not UTF-8, which a file name may hold, become "?".
+cJSON *json_text(const char *text);
+// An array element, exactly; NaN and the infinities as strings.
+cJSON *json_element(gpurun_type type, const void *element);
+cJSON *json_count(uint64_t count);
+// A measured figure, to the digits that mean something.
+cJSON *json_figure(double value);
+// What names a device in a result.
+cJSON *json_device(const gpurun_device *device);
+
+// The item at a path such as "time_ms.median", or NULL.
+const cJSON *json_at(const cJSON *root, const char *path);
+
+#endif

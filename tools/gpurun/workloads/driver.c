@@ -1,0 +1,131 @@
+// The one path that every workload takes: load, and then on each device plan, execute and report.
+#include "workloads/input.h"
+#include "workloads/result.h"
+
+#include <string.h>
+
+const option workload_options[] = {
+    {"size", "N", "generate this many elements: 4096, 16M (2^24), 1e6, or a shape such as 640x480"},
+    {"type", "TYPE",
+     "of generated, raw or text input: bool, i8..i64, u8..u64, f16, bf16, f32, f64"},
+    {"seed", "N", "for generated input (default 0)"},
+    {"output", "FILE", "save the result as .npy, .bin, .raw, .txt, .csv or .tsv"},
+    {"out-type", "TYPE", "the result's type, where there is a choice"},
+    {"repeat", "N", "time N runs after a warm-up (default: one for files, 3 to 21 otherwise)"},
+    {"cpu", NULL, "also time one CPU core"},
+    {"no-check", NULL, "do not check the result"},
+    {"memory-limit", "BYTES", "use at most this much device memory, such as 512M"},
+    {"path", "PATH", "use only these capabilities; `gpurun devices` lists the paths"},
+    {"schedule", "gpu|cpu", "force the kernels' shape"},
+    {"lanes", "N", "force the warp width: a power of two up to 64"},
+    {"tune", "NAME=N,..", "override tuning parameters"},
+    {"kernel-dir", "DIR", "read the .cl files from this copy of cl/"},
+    {0},
+};
+
+typedef struct {
+    gpurun_context_args context;
+    uint64_t repeat;
+} settings;
+
+static bool read_settings(const arguments *given, settings *read)
+{
+    *read = (settings){.context = {
+                           .path = option_text(given, "path"),
+                           .kernel_dir = option_text(given, "kernel-dir"),
+                           .tuning = option_text(given, "tune"),
+                       }};
+    uint64_t lanes = 0;
+    int schedule = -1;
+    bool valid =
+        option_number(given, "lanes", 1, 64, &lanes) &&
+        option_choice(given, "schedule", &schedule) &&
+        option_number(given, "memory-limit", 4096, UINT64_MAX, &read->context.memory_limit) &&
+        option_number(given, "repeat", 1, MAX_SAMPLES, &read->repeat);
+    read->context.lanes = lanes;
+    read->context.schedule = GPURUN_SCHEDULE_GPU + schedule;
+    return valid;
+}
+
+static bool time_one_core(job *work, double *ms)
+{
+    host_array outputs[JOB_ARRAYS] = {0};
+    void *places[JOB_ARRAYS] = {0};
+    bool done = true;
+    for (unsigned i = 0; done && i < work->output_count; i++) {
+        done = array_allocate(work->outputs[i].type, &work->outputs[i].shape, &outputs[i]);
+        if (done) // so that page faults are not timed
+            places[i] = memset(outputs[i].mapping, 0, outputs[i].mapping_size);
+    }
+    double samples[3], total = 0;
+    unsigned count = 0;
+    for (; done && count < COUNT_OF(samples) && total < 500; count++) {
+        double start = gpurun_clock_ms();
+        done = work->given->command->workload->run_on_cpu(work, places);
+        total += samples[count] = gpurun_clock_ms() - start;
+    }
+    *ms = done ? median_of(samples, count) : 0;
+    for (int i = 0; i < JOB_ARRAYS; i++)
+        array_free(&outputs[i]);
+    return done;
+}
+
+static bool measure_job(job *work, const settings *chosen, cJSON *results)
+{
+    const arguments *given = work->given;
+    bool once = given->file_count > 0 && chosen->repeat == 0;
+    execution run = {
+        .work = work,
+        .checked = !option_text(given, "no-check"),
+        .watch = {.context = work->context, .warm_up = !once, .count = once ? 1 : chosen->repeat},
+    };
+    double cpu_ms = 0;
+    if ((option_text(given, "cpu") && !time_one_core(work, &cpu_ms)) || !execute(&run))
+        return false;
+    cJSON_AddItemToArray(results, result_describe(&run, cpu_ms));
+    return true;
+}
+
+static bool measure_on(const gpurun_device *device, const arguments *given, settings chosen,
+                       const host_array inputs[JOB_ARRAYS], cJSON *results)
+{
+    char index[16];
+    snprintf(index, sizeof index, "%d", device->index);
+    chosen.context.device = index;
+    gpurun_context *context = NULL;
+    job work = {0};
+    bool done = succeeded(gpurun_context_open(&chosen.context, &context)) &&
+                job_open(&work, given, inputs, context) && measure_job(&work, &chosen, results);
+    job_close(&work);
+    gpurun_context_close(context);
+    return done;
+}
+
+bool workload_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
+{
+    const workload *kind = given->command->workload;
+    return (kind->load ? kind->load : inputs_load)(given, devices, inputs);
+}
+
+bool workload_measure(const arguments *given, cJSON *results)
+{
+    settings chosen;
+    selection devices;
+    if (!read_settings(given, &chosen) || !select_devices(given, false, &devices))
+        return false;
+    if (devices.count > 1 && (option_text(given, "output") || option_text(given, "values-output")))
+        return fail_input("an output file comes from one device, not from all");
+
+    host_array inputs[JOB_ARRAYS] = {0};
+    bool done = workload_load(given, &devices, inputs);
+    for (int i = 0; done && i < devices.count; i++)
+        done = measure_on(devices.devices[i], given, chosen, inputs, results);
+    for (int i = 0; i < JOB_ARRAYS; i++)
+        array_free(&inputs[i]);
+    return done;
+}
+
+bool workload_command(const arguments *given, cJSON *report)
+{
+    return workload_measure(given, cJSON_AddArrayToObject(report, "results"));
+}

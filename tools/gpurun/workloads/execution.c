@@ -1,0 +1,169 @@
+#include "workloads/execution.h"
+
+#include <string.h>
+#include <unistd.h>
+
+// Device memory that an output takes on a device that shares the host's.
+#define SHARED_CHUNK_BYTES ((size_t)128 << 20)
+
+static const workload *kind_of(const execution *run)
+{
+    return run->work->given->command->workload;
+}
+
+// The chunk as the workload sees it: a summary is not streamed, but has a buffer of its own.
+static gpurun_chunk current_chunk(const execution *run)
+{
+    gpurun_chunk chunk = *run->chunk;
+    if (run->work->summary)
+        chunk.outputs[0] = run->summary;
+    return chunk;
+}
+
+static gpurun_status run_chunk(void *user, gpurun_span *span)
+{
+    execution *run = user;
+    gpurun_chunk chunk = current_chunk(run);
+    gpurun_carry carry = {
+        .position = chunk.first,
+        .in = run->carries[run->chunks_started % 2],
+        .out = run->carries[1 - run->chunks_started % 2],
+    };
+    return kind_of(run)->run(run->work, &chunk, carry, span);
+}
+
+// A kernel that writes nothing must not pass on an earlier run's output.
+static gpurun_status poison_outputs(void *user)
+{
+    const execution *run = user;
+    gpurun_chunk chunk = current_chunk(run);
+    size_t count = run->work->summary ? 1 : chunk.count;
+    for (unsigned i = 0; run->checked && i < run->work->output_count; i++) {
+        size_t size = count * gpurun_type_size(run->work->outputs[i].type);
+        gpurun_status status = gpurun_fill(run->work->context, chunk.outputs[i], 0, size, 0xa5);
+        if (status != GPURUN_OK)
+            return status;
+    }
+    return GPURUN_OK;
+}
+
+static void show_progress(execution *run, size_t done)
+{
+    enum { WIDTH = 40 };
+    if (gpurun_clock_ms() < run->next_progress_ms || !isatty(STDERR_FILENO))
+        return;
+    double share = (double)done / (double)run->work->count;
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%", WIDTH, (int)(share * WIDTH),
+            "########################################", 100 * share);
+    run->next_progress_ms = gpurun_clock_ms() + 100;
+    run->shows_progress = true;
+}
+
+static gpurun_status compute(void *user, const gpurun_chunk *chunk)
+{
+    execution *run = user;
+    if (chunk->first > 0)
+        show_progress(run, chunk->first);
+    run->chunk = chunk;
+    double share = chunk->count ? (double)chunk->count / (double)run->work->count : 1;
+    gpurun_status status = stopwatch_run(&run->watch, share, run_chunk, poison_outputs, run);
+    run->chunks_started++;
+    return status;
+}
+
+static void keep_preview(received_output *output, const char *elements, size_t count, size_t size)
+{
+    for (size_t i = 0; i < count && output->received + i < PREVIEW; i++)
+        memcpy(output->first + (output->received + i) * size, elements + i * size, size);
+    size_t fresh = count < PREVIEW ? count : PREVIEW;
+    memmove(output->last, output->last + fresh * size, (PREVIEW - fresh) * size);
+    memcpy(output->last + (PREVIEW - fresh) * size, elements + (count - fresh) * size,
+           fresh * size);
+}
+
+static gpurun_status consume(void *user, unsigned index, const void *elements, size_t count)
+{
+    execution *run = user;
+    received_output *output = &run->outputs[index];
+    if (run->checked && !run->work->mismatch[0])
+        kind_of(run)->check(run->work, index, elements, output->received, count);
+    keep_preview(output, elements, count, gpurun_type_size(run->work->outputs[index].type));
+    output->received += count;
+    bool saved = !output->writer || array_writer_append(output->writer, elements, count);
+    return saved && failure_status() == EXIT_DONE ? GPURUN_OK : GPURUN_STOPPED;
+}
+
+static gpurun_status stream_job(execution *run)
+{
+    const job *work = run->work;
+    gpurun_stream_args args = {
+        .count = work->count,
+        .compute = compute,
+        .consume = consume,
+        .user = run,
+        .times = &run->transfers,
+    };
+    for (unsigned i = 0; i < work->input_count; i++) {
+        args.inputs[i] = work->inputs[i].data;
+        args.input_item_sizes[i] = gpurun_type_size(work->inputs[i].type);
+    }
+    for (unsigned i = 0; i < work->output_count && !work->summary; i++)
+        args.output_item_sizes[i] = gpurun_type_size(work->outputs[i].type);
+
+    bool shares_memory = gpurun_context_about(work->context)->device->shares_host_memory;
+    if (shares_memory && work->given->file_count && !work->whole && !work->summary)
+        args.max_chunk_items = SHARED_CHUNK_BYTES / args.output_item_sizes[0];
+    return gpurun_stream(work->context, &args);
+}
+
+static bool fetch_summary(execution *run)
+{
+    uint64_t element = 0;
+    size_t size = gpurun_type_size(run->work->outputs[0].type);
+    double start = gpurun_clock_ms();
+    if (!succeeded(gpurun_download(run->work->context, run->summary, 0, &element, size)))
+        return false;
+    run->transfers.download_ms = gpurun_clock_ms() - start;
+    return succeeded(consume(run, 0, &element, 1));
+}
+
+static bool prepare(execution *run)
+{
+    const job *work = run->work;
+    for (unsigned i = 0; i < work->output_count; i++) {
+        const job_output *output = &work->outputs[i];
+        if (output->path &&
+            !array_writer_open(output->path, output->type, &output->shape, &run->outputs[i].writer))
+            return false;
+    }
+    run->next_progress_ms = gpurun_clock_ms() + 500;
+    return succeeded(gpurun_buffer_create(work->context, sizeof(uint64_t), &run->summary)) &&
+           succeeded(gpurun_buffer_create(work->context, GPURUN_CARRY_BYTES, &run->carries[0])) &&
+           succeeded(gpurun_buffer_create(work->context, GPURUN_CARRY_BYTES, &run->carries[1]));
+}
+
+static void clean_up(execution *run)
+{
+    if (run->shows_progress)
+        fputs("\r\033[K", stderr);
+    stopwatch_release(&run->watch);
+    cl_mem buffers[] = {run->summary, run->carries[0], run->carries[1]};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        if (buffers[i])
+            clReleaseMemObject(buffers[i]);
+    for (int i = 0; i < JOB_ARRAYS; i++)
+        array_writer_close(run->outputs[i].writer);
+}
+
+bool execute(execution *run)
+{
+    const job *work = run->work;
+    bool done = prepare(run) && succeeded(stream_job(run)) &&
+                succeeded(stopwatch_collect(&run->watch)) &&
+                (!work->summary || fetch_summary(run)) &&
+                succeeded(gpurun_context_check_tuning(work->context));
+    for (unsigned i = 0; done && !work->mismatch[0] && i < work->output_count; i++)
+        done = !run->outputs[i].writer || array_writer_commit(run->outputs[i].writer);
+    clean_up(run);
+    return done;
+}

@@ -1,0 +1,25 @@
+// A workload's input: the user's files, or generated arrays.
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+
+#include "workloads/workload.h"
+
+// Loads the command's files or, with none, generates as many arrays of uniform values.
+bool inputs_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS]);
+
+// An array of zeros in host memory. Refused at once if the host cannot hold it.
+bool array_allocate(gpurun_type type, const array_shape *shape, host_array *array);
+
+// Element `index` of a random sequence. It has no state, so any part can be made on any core.
+static inline uint64_t random_at(uint64_t seed, uint64_t index)
+{
+    uint64_t bits = (seed + index) * 0x9e3779b97f4a7c15; // SplitMix64
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+// Integers over their whole range; floats in [0, 1).
+void fill_uniform(const host_array *array, uint64_t seed);
+
+#endif

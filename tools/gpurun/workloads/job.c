@@ -1,0 +1,122 @@
+#include "workloads/workload.h"
+
+#include "formats/element.h"
+#include "report/report.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+static void extend_name(job *work, const char *word)
+{
+    size_t used = strlen(work->name);
+    snprintf(work->name + used, sizeof work->name - used, "/%s", word);
+}
+
+bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARRAYS],
+              gpurun_context *context)
+{
+    const workload *kind = given->command->workload;
+    *work = (job){
+        .given = given,
+        .context = context,
+        .inputs = inputs,
+        .input_count = inputs[1].data ? 2 : 1,
+        .count = inputs[0].count,
+        .state = calloc(1, kind->state_size + 1),
+        .params = cJSON_CreateObject(),
+    };
+    if (!work->state)
+        return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+    snprintf(work->name, sizeof work->name, "%s", given->command->name);
+    if (!kind->plan(work))
+        return false;
+    char count[24];
+    snprintf(count, sizeof count, "%zu", work->count);
+    extend_name(work, count);
+    cJSON_AddItemToObject(work->params, "count", json_count(work->count));
+    return true;
+}
+
+void job_close(job *work)
+{
+    cJSON_Delete(work->params);
+    free(work->state);
+    *work = (job){0};
+}
+
+double job_bytes(const job *work)
+{
+    size_t element_bytes = 0;
+    for (unsigned i = 0; i < work->input_count; i++)
+        element_bytes += gpurun_type_size(work->inputs[i].type);
+    for (unsigned i = 0; i < work->output_count && !work->summary; i++)
+        element_bytes += gpurun_type_size(work->outputs[i].type);
+    return (double)work->count * (double)element_bytes;
+}
+
+void job_param(job *work, const char *key, const char *word)
+{
+    cJSON_AddStringToObject(work->params, key, word);
+    extend_name(work, word);
+}
+
+void job_flag(job *work, const char *key, bool set)
+{
+    cJSON_AddBoolToObject(work->params, key, set);
+    if (set)
+        extend_name(work, key);
+}
+
+void job_out_type(job *work, gpurun_op op, gpurun_type out)
+{
+    gpurun_type usual = 0;
+    gpurun_result_type(op, work->inputs[0].type, 0, &usual);
+    cJSON_AddStringToObject(work->params, "out_type", gpurun_type_name(out));
+    char word[16];
+    snprintf(word, sizeof word, "to-%s", gpurun_type_name(out));
+    if (out != usual)
+        extend_name(work, word);
+}
+
+void job_add_output(job *work, gpurun_type type, const array_shape *shape, const char *path_option)
+{
+    work->outputs[work->output_count] = (job_output){
+        .type = type,
+        .shape = *shape,
+        .path = option_text(work->given, path_option),
+        .report = work->output_count == 0 ? "output" : "values",
+    };
+    work->output_count++;
+}
+
+bool job_requires_out_type(const job *work, gpurun_type type)
+{
+    gpurun_type asked = type;
+    if (!option_type(work->given, "out-type", &asked))
+        return false;
+    return asked == type ||
+           fail_input("%s gives %s here, so --out-type cannot be %s", work->given->command->name,
+                      gpurun_type_name(type), gpurun_type_name(asked));
+}
+
+void job_mismatch(job *work, const char *format, ...)
+{
+    if (work->mismatch[0])
+        return;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(work->mismatch, sizeof work->mismatch, format, values);
+    va_end(values);
+}
+
+void job_mismatch_at(job *work, size_t index, gpurun_type type, const void *got,
+                     const void *expected)
+{
+    char got_text[ELEMENT_TEXT_SIZE], expected_text[ELEMENT_TEXT_SIZE];
+    element_format(type, got, got_text);
+    element_format(type, expected, expected_text);
+    if (work->summary)
+        job_mismatch(work, "the result is %s, not %s", got_text, expected_text);
+    else
+        job_mismatch(work, "element %zu is %s, not %s", index, got_text, expected_text);
+}

@@ -1,0 +1,91 @@
+// A workload describes one algorithm to the driver, which loads, runs, times, checks and reports
+// them all alike.
+#ifndef CLI_WORKLOAD_H
+#define CLI_WORKLOAD_H
+
+#include "formats/array_file.h"
+#include "selection.h"
+
+#include <gpurun/gpurun.h>
+
+enum { JOB_ARRAYS = 2 };
+
+typedef struct {
+    gpurun_type type;
+    array_shape shape;
+    const char *path;   // where the user wants it, or NULL
+    const char *report; // its key in the result
+} job_output;
+
+// One workload on one device.
+typedef struct {
+    const arguments *given;
+    gpurun_context *context;
+    const host_array *inputs;
+    unsigned input_count;
+    size_t count; // elements in each input, and in each output but a summary
+    void *state;  // the workload's own: `state_size` bytes, zeroed
+
+    // Set by `plan`.
+    job_output outputs[JOB_ARRAYS];
+    unsigned output_count;
+    bool summary; // the only output is one element, for the whole input
+    bool whole;   // the arrays cannot be cut into chunks
+    const char *check_method;
+    char name[256];
+    cJSON *params;
+
+    char mismatch[256]; // the first thing that the check found wrong
+} job;
+
+typedef struct workload {
+    unsigned files;              // how many it reads, unless it generates them
+    gpurun_type default_type;    // of generated input
+    size_t gpu_count, cpu_count; // likewise
+    const char *unit;            // of throughput, if it counts elements rather than bytes
+    size_t state_size;
+
+    // Optional: makes the inputs itself, where `files` arrays of uniform values will not do.
+    bool (*load)(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS]);
+    // Reads the options, refuses what cannot be done, and declares the outputs.
+    bool (*plan)(job *work);
+    // Enqueues the work on one chunk. It may be repeated, so it must leave its inputs alone.
+    gpurun_status (*run)(job *work, const gpurun_chunk *chunk, gpurun_carry carry,
+                         gpurun_span *span);
+    // Gets each output in order, in pieces, and calls job_mismatch on what is wrong.
+    void (*check)(job *work, unsigned output, const void *elements, size_t first, size_t count);
+    // Does the same work on one CPU core, into arrays like the outputs.
+    bool (*run_on_cpu)(job *work, void *const outputs[JOB_ARRAYS]);
+} workload;
+
+// For a workload's command: the options that all take, and the function that runs it.
+extern const option workload_options[];
+bool workload_command(const arguments *given, cJSON *report);
+
+// Adds one result to the list for each selected device.
+bool workload_measure(const arguments *given, cJSON *results);
+
+bool workload_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS]);
+
+// Plans a job. Close it even if that fails.
+bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARRAYS],
+              gpurun_context *context);
+void job_close(job *work);
+// Each input and output byte, counted once.
+double job_bytes(const job *work);
+
+// For `plan`. A setting that changes the work goes into the parameters, and `word` into the name.
+void job_param(job *work, const char *key, const char *word);
+void job_flag(job *work, const char *key, bool set);
+// The same for an operation's result type, which is named only if it is not the default.
+void job_out_type(job *work, gpurun_op op, gpurun_type out);
+// Declares the next output, saved to the file that `path_option` names.
+void job_add_output(job *work, gpurun_type type, const array_shape *shape, const char *path_option);
+// For a workload whose result's type is fixed: refuses another --out-type.
+bool job_requires_out_type(const job *work, gpurun_type type);
+
+void job_mismatch(job *work, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void job_mismatch_at(job *work, size_t index, gpurun_type type, const void *got,
+                     const void *expected);
+
+#endif
