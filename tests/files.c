@@ -5,11 +5,13 @@
 #include "formats/element.h"
 
 #include <dirent.h>
+#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static char folder[PATH_MAX], start[PATH_MAX];
@@ -25,33 +27,28 @@ int files_enter(void **state)
            getrlimit(RLIMIT_FSIZE, &size_limit);
 }
 
-static size_t visit_files(int (*visit)(const char *path))
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
-    size_t count = 0;
-    DIR *listing = opendir(".");
-    if (!listing)
-        return SIZE_MAX;
-    for (struct dirent *entry; (entry = readdir(listing));) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        count++;
-        if (visit)
-            visit(entry->d_name);
-    }
-    closedir(listing);
-    return count;
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
 }
 
 int files_leave(void **state)
 {
     (void)state;
-    visit_files(remove);
-    return setrlimit(RLIMIT_FSIZE, &size_limit) || chdir(start) || rmdir(folder);
+    return setrlimit(RLIMIT_FSIZE, &size_limit) || chdir(start) ||
+           nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 size_t files_count(void)
 {
-    return visit_files(NULL);
+    size_t count = 0;
+    DIR *listing = opendir(".");
+    expect(listing, "cannot list the folder");
+    for (struct dirent *entry; (entry = readdir(listing));)
+        count += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+    closedir(listing);
+    return count;
 }
 
 void files_limit_size(size_t size)
@@ -62,6 +59,11 @@ void files_limit_size(size_t size)
 
 void files_write(const char *path, const void *bytes, size_t size)
 {
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        char parent[PATH_MAX];
+        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
+        mkdir(parent, 0700);
+    }
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
     assert_int_equal(fwrite(bytes, 1, size, file), size);

@@ -3,17 +3,14 @@
 #define TESTS_FILES_H
 
 #include "formats/array_file.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
+#include "support.h"
 
 // Setup and teardown: the test runs in an empty folder of its own.
 int files_enter(void **state);
 int files_leave(void **state);
 #define files_test(test) cmocka_unit_test_setup_teardown(test, files_enter, files_leave)
 
+// Both create the folders on the way.
 void files_write(const char *path, const void *bytes, size_t size);
 void files_write_text(const char *path, const char *text);
 size_t files_count(void);

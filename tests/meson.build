@@ -1,0 +1,36 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+# Each is tests/test_NAME.c. The slowest come first, so that the cores finish together.
+test_names = [
+  'array_writer',
+  'npy',
+  'text',
+]
+
+test_support = static_library(
+  'support',
+  ['cli.c', 'files.c', 'samples.c', 'shapes.c', 'support.c'],
+  dependencies: [cli_dep, cmocka],
+)
+
+# To run a test program by hand, set these to absolute paths. GPURUN_DEVICE chooses the device,
+# GPURUN_TEST_DATA names a folder of real files, and GPURUN_TEST_ALL widens pairs to all cases.
+test_environment = {
+  'GPURUN_TEST_CLI': gpurun.full_path(),
+  'GPURUN_TEST_KERNELS': kernel_dir,
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
+}
+
+foreach name : test_names
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    include_directories: private_headers,
+    link_with: test_support,
+    dependencies: [cli_dep, cmocka],
+  )
+  test(name, program, env: test_environment, depends: gpurun, timeout: 900)
+endforeach
