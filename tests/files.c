@@ -1,6 +1,5 @@
 #include "files.h"
 
-#undef fail // cmocka's; failure.h has its own
 #include "failure.h"
 #include "formats/element.h"
 

@@ -5,6 +5,20 @@ endif
 
 # Each is tests/test_NAME.c. The slowest come first, so that the cores finish together.
 test_names = [
+  'reduce',
+  'add',
+  'lanes',
+  'cli_arrays',
+  'cli_check',
+  'cli_devices',
+  'cli_usage',
+  'cache',
+  'launch',
+  'program',
+  'paths',
+  'context',
+  'memory',
+  'vendor',
   'array_writer',
   'npy',
   'text',

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 
 #include <cmocka.h>
+#undef fail // the CLI has its own; use expect instead
 
 #ifndef COUNT_OF
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
