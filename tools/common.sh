@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Installing and building, for the scripts beside this file. Nothing here writes to stdout.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+
+build_packages=(gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd
+    libcjson-dev libxxhash-dev)
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) || {
+        printf '%s\n' "$output" >&2
+        return 1
+    }
+}
+
+apt_get() {
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --yes "$@"
+}
+
+# Installs those of the packages that are missing. Without apt, that is left to the user.
+install_packages() {
+    command -v apt-get >/dev/null || return 0
+    local package missing=()
+    for package; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == \
+            installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "installing ${missing[*]}" >&2
+    apt_get update || true # one broken repository need not stop the rest
+    apt_get install --no-install-recommends "${missing[@]}"
+}
+
+# build DIRECTORY TARGET [MESON_OPTION..]; the options apply when the directory is new.
+build() {
+    local directory=$1 target=$2
+    shift 2
+    if [[ ! -f $directory/build.ninja ]]; then
+        echo "building in $directory" >&2
+        quietly meson setup "$directory" "$root" "$@"
+    fi
+    quietly ninja -C "$directory" "$target"
+}
