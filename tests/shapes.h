@@ -8,11 +8,13 @@
 
 // Each kernel variant takes seconds to compile, so by default a case runs in one shape: the one at
 // `pick`, modulo their number. Vary it to cover pairs. With GPURUN_TEST_ALL set, it runs in all.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_SHAPE(context, pick)                                                                   \
     for (gpurun_context *context = shape_first(pick); context;                                     \
          (context) = tests_everything() ? shape_after(context) : NULL)
 #define FOR_EACH_SHAPE(context)                                                                    \
     for (gpurun_context *context = shape_first(0); context; (context) = shape_after(context))
+// NOLINTEND(bugprone-macro-parentheses)
 
 gpurun_context *shape_first(size_t pick);
 gpurun_context *shape_after(const gpurun_context *context);

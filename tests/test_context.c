@@ -42,14 +42,11 @@ TEST(selects_each_device_by_its_index)
     assert_null(gpurun_device_at(-1));
 }
 
-// The queue holds the only reference to its context. NULL if the device has no such queues.
+// NULL if the device has no such queues.
 static cl_command_queue own_queue(cl_command_queue_properties properties)
 {
-    cl_device_id id = gpurun_context_about(default_context())->device->id;
-    cl_context owner = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
-    cl_command_queue queue = clCreateCommandQueue(owner, id, properties, NULL);
-    clReleaseContext(owner);
-    return queue;
+    const gpurun_context_info *info = gpurun_context_about(default_context());
+    return clCreateCommandQueue(info->context, info->device->id, properties, NULL);
 }
 
 TEST(computes_on_the_callers_queue)
