@@ -1,8 +1,12 @@
 library_sources = files(
   'array/add.c',
+  'array/merge_sort.c',
   'array/operand.c',
   'array/operation.c',
+  'array/radix_sort.c',
   'array/reduce.c',
+  'array/scan.c',
+  'array/sort.c',
   'runtime/buffer.c',
   'runtime/cache.c',
   'runtime/context.c',

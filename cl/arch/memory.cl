@@ -3,6 +3,8 @@
 //   STORE_STREAMING(pointer, value)   an aligned store of data that is not read again soon
 //   void device_fence(void)           orders this item's accesses for the whole device;
 //                                     only with GPURUN_CAN_PROGRESS
+//   GROUPS_START_IN_ORDER             1 if no work-group starts before a lower one has
+//   uint opaque(uint value)           the value, which the compiler cannot connect with its source
 #pragma once
 #include "lib/base.cl"
 
@@ -16,4 +18,7 @@
 
 #ifndef STORE_STREAMING
 #define STORE_STREAMING(pointer, value) (*(pointer) = (value))
+#endif
+#ifndef GROUPS_START_IN_ORDER
+#define GROUPS_START_IN_ORDER 0
 #endif

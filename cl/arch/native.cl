@@ -3,7 +3,6 @@
 
 typedef uint warp;
 #define DECLARE_LANES(name) const warp name = 0
-#define LANE_STEPS UNROLLED
 
 // Where LANES is less than the hardware's width, this is where the warp starts within that.
 INLINE uint first_hardware_lane(void)

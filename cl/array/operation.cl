@@ -134,6 +134,11 @@ INLINE state combine(state a, state b)
     return (state){high, error - (high - sum)};
 }
 
+INLINE work value_of(state s)
+{
+    return s.high;
+}
+
 INLINE result result_of(state s)
 {
     return s.high;
@@ -157,9 +162,20 @@ INLINE state combine(state a, state b)
     return MERGE(a, b);
 }
 
+INLINE work value_of(state s)
+{
+    return s;
+}
+
 INLINE result result_of(state s)
 {
     return ENCODE(OUT, , s);
 }
 
 #endif
+
+#define COLLECTIVE_NAME state
+#define COLLECTIVE_TYPE state
+#define COLLECTIVE_COMBINE combine
+#define COLLECTIVE_IDENTITY state_of(IDENTITY)
+#include "lib/collectives.cl"

@@ -9,12 +9,6 @@
 // Defines: those of operation.cl, and ALIGNED, GROUP_SIZE and STEPS.
 #include "array/operation.cl"
 
-#define COLLECTIVE_NAME state
-#define COLLECTIVE_TYPE state
-#define COLLECTIVE_COMBINE combine
-#define COLLECTIVE_IDENTITY state_of(IDENTITY)
-#include "lib/collectives.cl"
-
 #define STRIDE (GROUP_SIZE * PACK)
 #define TILE (STRIDE * STEPS)
 
@@ -43,34 +37,30 @@ INLINE state absorb(state so_far, work value, ulong from)
 #endif
 }
 
-#if FINDS_INDEX
-INLINE ulong find_in_tile(const global element *input, ulong tile, ulong end, work wanted)
-{
-    for (ulong pack = tile + item_id() * PACK; pack < end; pack += STRIDE)
-        for (uint i = 0; i < PACK; i++)
-            if (!beats(wanted, load_one(input + pack + i)))
-                return pack + i;
-    return end;
-}
-#endif
-
-// This item's share of the elements from `first` to `end`. Indices count from `position`.
-INLINE state reduce_run(const global element *input, ulong first, ulong end, ulong position)
+// This item's share of the whole packs from `first` to `end`.
+INLINE state reduce_packs(const global element *input, ulong first, ulong end)
 {
     state mine = state_of(IDENTITY);
-    ulong tile = first, packs_end = end - end % PACK;
+    ulong tile = first;
     for (; tile + TILE <= end; tile += TILE)
         mine = absorb(mine, merge_tile(input + tile, TILE), tile);
-    if (tile < packs_end)
-        mine = absorb(mine, merge_tile(input + tile, packs_end - tile), tile);
-#if FINDS_INDEX
-    if (beats(mine.value, IDENTITY))
-        mine.index = position + find_in_tile(input, mine.index, packs_end, mine.value);
-#endif
-    for (ulong at = packs_end + item_id(); at < end; at += GROUP_SIZE)
-        mine = absorb(mine, load_one(input + at), position + at);
+    if (tile < end)
+        mine = absorb(mine, merge_tile(input + tile, end - tile), tile);
     return mine;
 }
+
+#if FINDS_INDEX
+// Only an item that holds the group's best value, from the earliest tile, has to look.
+INLINE state locate(const global element *input, ulong end, state mine, state best, ulong position)
+{
+    if (mine.index == best.index && !beats(best.value, mine.value) && beats(mine.value, IDENTITY))
+        for (ulong pack = mine.index + item_id() * PACK; pack < end; pack += STRIDE)
+            for (uint i = 0; i < PACK; i++)
+                if (!beats(mine.value, load_one(input + pack + i)))
+                    return (state){mine.value, position + pack + i};
+    return state_of(IDENTITY);
+}
+#endif
 
 // Where the result goes, and how it links to the other pieces of a long array.
 typedef struct {
@@ -110,9 +100,7 @@ INLINE bool finishes_last(global uint *finished, local uint *verdict)
             device_fence();
         }
     }
-#if GROUP_SIZE > 1
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#endif
+    group_sync_global();
     return *verdict;
 }
 
@@ -126,8 +114,16 @@ GROUP_KERNEL void reduce(const global element *restrict input, ulong input_offse
     local uint verdict;
     destination to = {output + output_offset, carry_in, carry_out};
 
-    ulong first = get_group_id(0) * run;
-    state mine = reduce_run(input + input_offset, first, min(first + run, count), position);
+    input += input_offset;
+    ulong first = get_group_id(0) * run, end = min(first + run, count);
+    ulong packs_end = end - end % PACK;
+    state mine = reduce_packs(input, first, packs_end);
+#if FINDS_INDEX
+    mine = locate(input, packs_end, mine, state_group_reduce(lanes, totals, mine), position);
+#endif
+    for (ulong at = packs_end + item_id(); at < end; at += GROUP_SIZE)
+        mine = absorb(mine, load_one(input + at), position + at);
+
     state total = state_group_reduce(lanes, totals, mine);
     if (item_id() == 0)
         partials[get_group_id(0)] = total;

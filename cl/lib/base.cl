@@ -16,6 +16,14 @@
 #define UNROLLED _Pragma("unroll")
 #define NOT_UNROLLED _Pragma("unroll 1")
 
+// For a loop over a private array. A GPU keeps the array in registers only if the loop is unrolled.
+// A CPU has it in memory anyway, and takes very long to compile unrolled barriers.
+#if GPURUN_IS_CPU
+#define OVER_REGISTERS NOT_UNROLLED
+#else
+#define OVER_REGISTERS UNROLLED
+#endif
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

@@ -29,7 +29,7 @@ INLINE T NAMED(_shuffle)(warp lanes, T value, uint source)
 // Inclusive: lane i gets lanes 0 to i combined. Each step doubles the distance.
 INLINE T NAMED(_lane_scan)(warp lanes, T value)
 {
-    LANE_STEPS
+    OVER_REGISTERS
     for (uint distance = 1; distance < LANES; distance *= 2) {
         T lower = NAMED(_shuffle)(lanes, value, (lane_id() - distance) % LANES);
         T both = COLLECTIVE_COMBINE(lower, value);

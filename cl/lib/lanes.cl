@@ -47,6 +47,14 @@ INLINE void group_sync(void)
 #endif
 }
 
+// The same where global memory is at stake too.
+INLINE void group_sync_global(void)
+{
+#if GROUP_SIZE > 1
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
 #if GPURUN_CAN_PTX
 #include "arch/nvidia/lanes.cl"
 #elif GPURUN_CAN_AMDGCN

@@ -61,4 +61,65 @@ typedef struct gpurun_reduce_args {
 
 GPURUN_API gpurun_status gpurun_reduce(gpurun_context *context, const gpurun_reduce_args *args);
 
+// Running results: output[i] is elements 0 to i combined, by GPURUN_SUM, GPURUN_MIN or GPURUN_MAX.
+// An exclusive scan leaves out element i, and starts at the operation's identity. Floats behave as
+// in gpurun_reduce. The output may be exactly the input, if their types have one size.
+typedef struct gpurun_scan_args {
+    cl_mem input, output;
+    size_t input_offset, output_offset;
+    size_t count;
+    gpurun_type type, out_type; // see gpurun_result_type
+    gpurun_op op;
+    bool exclusive;
+    gpurun_carry carry;
+    gpurun_span *span;
+} gpurun_scan_args;
+
+GPURUN_API gpurun_status gpurun_scan(gpurun_context *context, const gpurun_scan_args *args);
+
+typedef enum gpurun_sort_method {
+    GPURUN_SORT_RADIX,
+    GPURUN_SORT_MERGE, // slower, but it can take a comparison and records
+} gpurun_sort_method;
+
+enum { GPURUN_MAX_RECORD_BYTES = 256 };
+
+// Sorts in NumPy's order: NaN of either sign last, also when descending, and -0 equal to +0. No
+// key's bits change. Equal keys keep their order, except that the radix sort of keys alone does not
+// promise that. An output may be exactly its input.
+//
+// Scratch memory is at most 1.1 times the keys and values, plus 4 MiB. The context keeps it.
+typedef struct gpurun_sort_args {
+    cl_mem keys, sorted_keys;
+    size_t keys_offset, sorted_keys_offset;
+    size_t count;
+    gpurun_type type;
+    bool descending;
+    gpurun_sort_method method;
+
+    // Optional: values of 4 or 8 bytes that move with their keys. With `indices` there is no input,
+    // and each key's value is its position before the sort, as an unsigned integer.
+    cl_mem values, sorted_values;
+    size_t values_offset, sorted_values_offset;
+    size_t value_size;
+    bool indices;
+
+    // For the merge sort: an OpenCL C expression that is true if key `a` goes before key `b`, such
+    // as "fabs(a) < fabs(b)". 16-bit floats arrive as float. If it is no strict weak order, the
+    // result is some permutation of the input.
+    const char *less;
+    // OpenCL C that comes before the comparison, for functions and types that it uses.
+    const char *declarations;
+    // In place of `type`: the keys are the type `record` of the declarations, of this many bytes.
+    size_t record_size;
+
+    gpurun_span *span;
+} gpurun_sort_args;
+
+GPURUN_API gpurun_status gpurun_sort(gpurun_context *context, const gpurun_sort_args *args);
+
+// The most keys of this kind that the device can sort, counting the caller's buffers and the
+// scratch memory. The buffers and the count need not be set.
+GPURUN_API size_t gpurun_sort_capacity(const gpurun_context *context, const gpurun_sort_args *args);
+
 #endif

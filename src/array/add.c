@@ -1,6 +1,6 @@
 #include "array/operand.h"
 
-static const tunable group_size = {"add.group", .gpu = 256, .cpu = 1, .most = 1024};
+static const tunable group_size = {"add.group", .gpu = 1024, .cpu = 1, .most = 1024};
 static const tunable steps = {"add.steps", .gpu = 1, .cpu = 2048, .most = 65536};
 
 // KIND in add.cl.
@@ -39,16 +39,14 @@ gpurun_status gpurun_add(gpurun_context *context, const gpurun_add_args *args)
         "TYPE=%s;KIND=%d;PACK=%u;ALIGNED=%d;BYPASS_CACHE=%d;GROUP_SIZE=%u;STEPS=%u",
         gpurun_type_name(args->type), kind_of(args->type), pack, aligned,
         aligned && gpurun_bypasses_cache(context, &arrays[0]), group, per_item));
-    cl_ulong a = args->a_offset, b = args->b_offset, output = args->output_offset;
     cl_ulong count = args->count;
-    return gpurun_library_launch(
-        context, program,
-        &(library_launch){
-            .kernel = "add",
-            .groups = divide_up(count, (uint64_t)group * per_item * pack),
-            .group_size = group,
-            ARGS(GPURUN_ARG(args->a), GPURUN_ARG(a), GPURUN_ARG(args->b), GPURUN_ARG(b),
-                 GPURUN_ARG(args->output), GPURUN_ARG(output), GPURUN_ARG(count)),
-            .span = args->span,
-        });
+    return gpurun_library_launch(context, program,
+                                 &(library_launch){
+                                     .kernel = "add",
+                                     .groups = divide_up(count, (uint64_t)group * per_item * pack),
+                                     .group_size = group,
+                                     ARGS(OPERAND_ARGS(arrays[1]), OPERAND_ARGS(arrays[2]),
+                                          OPERAND_ARGS(arrays[0]), GPURUN_ARG(count)),
+                                     .span = args->span,
+                                 });
 }

@@ -20,8 +20,10 @@ gpurun_status gpurun_operand_check(operand *array)
 {
     // OpenCL aligns its own allocations to a long16 at least.
     array->alignment = 128;
-    if (array->count == 0)
+    if (array->count == 0) {
+        array->buffer = NULL;
         return GPURUN_OK;
+    }
     if (!array->buffer)
         return INVALID("the %s buffer is missing", array->name);
 
@@ -67,7 +69,9 @@ gpurun_status gpurun_operand_check_in_place(const operand *input, const operand 
 unsigned gpurun_pack_width(const gpurun_context *context, size_t size)
 {
     size_t bytes = context->target.cpu_schedule ? 64 : 16; // a cache line, or a GPU's widest load
-    return smaller(bytes / size, 16);
+    // A CPU's compiler widens each vector by the sub-group's size, and takes minutes on wide ones.
+    bool widened = context->target.is_cpu && gpurun_can(context, CAN_SUBGROUPS);
+    return smaller(bytes / size, widened ? 2 : 16);
 }
 
 bool gpurun_bypasses_cache(const gpurun_context *context, const operand *output)

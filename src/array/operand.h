@@ -39,4 +39,14 @@ static inline bool gpurun_operand_aligned(const operand *array, unsigned pack)
 // Whether a CPU should write this much output past its cache.
 bool gpurun_bypasses_cache(const gpurun_context *context, const operand *output);
 
+// A launch's arguments for a buffer and an offset into it.
+#define OPERAND_ARGS(array)                                                                        \
+    GPURUN_ARG((array).buffer),                                                                    \
+    {                                                                                              \
+        sizeof(cl_ulong), &(cl_ulong)                                                              \
+        {                                                                                          \
+            (array).offset                                                                         \
+        }                                                                                          \
+    }
+
 #endif

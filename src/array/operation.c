@@ -38,7 +38,7 @@ gpurun_status gpurun_result_type(gpurun_op op, gpurun_type type, gpurun_type out
 }
 
 // The narrowest type in which a tile's worth of elements meet without loss.
-static gpurun_type work_type(const operation *task)
+static gpurun_type work_type(const operation *task, bool running)
 {
     if (task->op != GPURUN_SUM)
         return task->type;
@@ -46,11 +46,12 @@ static gpurun_type work_type(const operation *task)
         return task->out;
     if (gpurun_type_size(task->out) == 4)
         return GPURUN_U32; // unsigned, because signed overflow is undefined
-    return gpurun_type_size(task->type) <= 2 ? GPURUN_I32 : GPURUN_U64;
+    return gpurun_type_size(task->type) <= 2 && !running ? GPURUN_I32 : GPURUN_U64;
 }
 
 gpurun_status gpurun_operation_prepare(const gpurun_context *context, gpurun_op op,
-                                       gpurun_type type, gpurun_type out_type, operation *prepared)
+                                       gpurun_type type, gpurun_type out_type, bool running,
+                                       operation *prepared)
 {
     *prepared = (operation){.op = op, .type = type};
     TRY(gpurun_result_type(op, type, out_type, &prepared->out));
@@ -58,7 +59,7 @@ gpurun_status gpurun_operation_prepare(const gpurun_context *context, gpurun_op 
     TRY(gpurun_type_check(context, prepared->out));
     snprintf(prepared->defines, sizeof prepared->defines,
              "OP=%d;TYPE=%s;OUT=%s;WORK=%s;IS_FLOAT=%d", op, gpurun_type_name(type),
-             gpurun_type_name(prepared->out), gpurun_type_name(work_type(prepared)),
+             gpurun_type_name(prepared->out), gpurun_type_name(work_type(prepared, running)),
              gpurun_type_is_float(type));
     return GPURUN_OK;
 }

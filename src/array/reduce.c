@@ -1,21 +1,22 @@
 #include "array/operation.h"
 
-static const tunable group_size = {"reduce.group", .gpu = 256, .cpu = 1, .most = 1024};
+static const tunable group_size = {"reduce.group", .gpu = 512, .cpu = 1, .most = 1024};
 // At most 8, because a float sum rounds once for each step, and must stay within 1e-6.
-static const tunable steps = {"reduce.steps", .gpu = 4, .cpu = 8, .most = 8};
-static const tunable groups_per_unit = {"reduce.groups", .gpu = 8, .cpu = 8, .most = 256};
+static const tunable steps = {"reduce.steps", .gpu = 8, .cpu = 8, .most = 8};
+static const tunable groups_per_unit = {"reduce.groups", .gpu = 4, .cpu = 8, .most = 256};
 
 typedef struct {
     library_program *program;
+    operand input, output;
     unsigned group_size;
     cl_uint groups;
     cl_ulong run; // elements for each group
     cl_mem partials, finished;
 } plan;
 
-static gpurun_status make_plan(gpurun_context *context, const operation *task, const operand *input,
-                               plan *made)
+static gpurun_status make_plan(gpurun_context *context, const operation *task, plan *made)
 {
+    const operand *input = &made->input;
     unsigned pack = gpurun_pack_width(context, gpurun_type_size(task->type)), per_item, per_unit;
     TRY(gpurun_tuned_group(context, &group_size, &made->group_size));
     TRY(gpurun_tuned(context, &steps, &per_item));
@@ -38,19 +39,17 @@ static gpurun_status make_plan(gpurun_context *context, const operation *task, c
 static gpurun_status launch(gpurun_context *context, const gpurun_reduce_args *args,
                             const gpurun_carry *carry, const plan *made)
 {
-    cl_ulong input_offset = args->input_offset, output_offset = args->output_offset;
     cl_ulong count = args->count;
-    cl_mem input = count ? args->input : NULL;
     TRY(gpurun_library_launch(
         context, made->program,
         &(library_launch){
             .kernel = "reduce",
             .groups = made->groups,
             .group_size = made->group_size,
-            ARGS(GPURUN_ARG(input), GPURUN_ARG(input_offset), GPURUN_ARG(count),
-                 GPURUN_ARG(made->run), GPURUN_ARG(carry->position), GPURUN_ARG(made->partials),
-                 GPURUN_ARG(made->finished), GPURUN_ARG(args->output), GPURUN_ARG(output_offset),
-                 GPURUN_ARG(carry->in), GPURUN_ARG(carry->out)),
+            ARGS(OPERAND_ARGS(made->input), GPURUN_ARG(count), GPURUN_ARG(made->run),
+                 GPURUN_ARG(carry->position), GPURUN_ARG(made->partials),
+                 GPURUN_ARG(made->finished), OPERAND_ARGS(made->output), GPURUN_ARG(carry->in),
+                 GPURUN_ARG(carry->out)),
             .span = args->span,
         }));
     if (made->groups == 1 || gpurun_can(context, CAN_PROGRESS))
@@ -61,8 +60,8 @@ static gpurun_status launch(gpurun_context *context, const gpurun_reduce_args *a
             .kernel = "reduce_partials",
             .groups = 1,
             .group_size = made->group_size,
-            ARGS(GPURUN_ARG(made->partials), GPURUN_ARG(made->groups), GPURUN_ARG(args->output),
-                 GPURUN_ARG(output_offset), GPURUN_ARG(carry->in), GPURUN_ARG(carry->out)),
+            ARGS(GPURUN_ARG(made->partials), GPURUN_ARG(made->groups), OPERAND_ARGS(made->output),
+                 GPURUN_ARG(carry->in), GPURUN_ARG(carry->out)),
             .span = args->span,
         });
 }
@@ -72,18 +71,18 @@ gpurun_status gpurun_reduce(gpurun_context *context, const gpurun_reduce_args *a
     if (!context || !args)
         return INVALID("gpurun_reduce needs a context and arguments");
     operation task;
-    TRY(gpurun_operation_prepare(context, args->op, args->type, args->out_type, &task));
+    TRY(gpurun_operation_prepare(context, args->op, args->type, args->out_type, false, &task));
     if (args->op != GPURUN_SUM && args->count == 0 && args->carry.position == 0)
         return INVALID("an empty array has no %s", gpurun_op_name(args->op));
 
-    operand input = {"input", args->input, args->input_offset, args->count, .type = task.type};
-    operand output = {"output", args->output, args->output_offset, 1, .type = task.out};
+    plan made = {
+        .input = {"input", args->input, args->input_offset, args->count, .type = task.type},
+        .output = {"output", args->output, args->output_offset, 1, .type = task.out},
+    };
     gpurun_carry carry = args->carry;
-    TRY(gpurun_operand_check(&input));
-    TRY(gpurun_operand_check(&output));
+    TRY(gpurun_operand_check(&made.input));
+    TRY(gpurun_operand_check(&made.output));
     TRY(gpurun_carry_prepare(&carry));
-
-    plan made;
-    TRY(make_plan(context, &task, &input, &made));
+    TRY(make_plan(context, &task, &made));
     return launch(context, args, &carry, &made);
 }

@@ -41,20 +41,27 @@ gpurun_status gpurun_buffer_from_host(gpurun_context *context, const void *data,
     return status;
 }
 
+gpurun_status gpurun_fill_within(gpurun_context *context, cl_mem buffer, size_t offset, size_t size,
+                                 uint8_t byte, gpurun_span *span)
+{
+    // Drivers fill one pattern at a time, so take the widest that fits.
+    uint8_t pattern[16];
+    memset(pattern, byte, sizeof pattern);
+    size_t bits = offset | size | sizeof pattern;
+    cl_event event = NULL;
+    TRY_CL(clEnqueueFillBuffer(context->info.queue, buffer, pattern, bits & -bits, offset, size, 0,
+                               NULL, span ? &event : NULL),
+           "filling %zu bytes", size);
+    gpurun_span_extend(span, event);
+    return GPURUN_OK;
+}
+
 gpurun_status gpurun_fill(gpurun_context *context, cl_mem buffer, size_t offset, size_t size,
                           uint8_t byte)
 {
     if (!context)
         return INVALID("gpurun_fill needs a context");
-    // Drivers fill one pattern at a time, so take the widest that fits.
-    uint8_t pattern[16];
-    memset(pattern, byte, sizeof pattern);
-    size_t bits = offset | size | sizeof pattern;
-    if (size)
-        TRY_CL(clEnqueueFillBuffer(context->info.queue, buffer, pattern, bits & -bits, offset, size,
-                                   0, NULL, NULL),
-               "filling %zu bytes", size);
-    return GPURUN_OK;
+    return size ? gpurun_fill_within(context, buffer, offset, size, byte, NULL) : GPURUN_OK;
 }
 
 gpurun_status gpurun_pinned_create(gpurun_context *context, size_t size, gpurun_pinned *pinned)
@@ -85,8 +92,8 @@ static gpurun_status create_scratch(gpurun_context *context, scratch_kind kind, 
                                     cl_mem *buffer)
 {
     TRY(gpurun_buffer_create(context, size, buffer));
-    gpurun_status status =
-        kind == SCRATCH_COUNTERS ? gpurun_fill(context, *buffer, 0, size, 0) : GPURUN_OK;
+    bool starts_zeroed = kind == SCRATCH_COUNTERS || kind == SCRATCH_MAIL;
+    gpurun_status status = starts_zeroed ? gpurun_fill(context, *buffer, 0, size, 0) : GPURUN_OK;
     if (status != GPURUN_OK)
         RELEASE(clReleaseMemObject, *buffer);
     return status;
@@ -104,6 +111,17 @@ gpurun_status gpurun_scratch(gpurun_context *context, scratch_kind kind, size_t 
     }
     *buffer = *kept;
     return GPURUN_OK;
+}
+
+gpurun_status gpurun_mailboxes(gpurun_context *context, size_t words, cl_mem *buffer, cl_uint *tag)
+{
+    enum { TAGS = 1 << 22 };           // MAIL_TAG_BITS in cl/lib/mail.cl
+    if (++context->mail_tag == TAGS) { // start again, in cleared memory
+        context->mail_tag = 1;
+        RELEASE(clReleaseMemObject, context->scratch[SCRATCH_MAIL].buffer);
+    }
+    *tag = context->mail_tag;
+    return gpurun_scratch(context, SCRATCH_MAIL, words * sizeof(cl_ulong), buffer);
 }
 
 void gpurun_context_trim(gpurun_context *context)

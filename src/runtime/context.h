@@ -21,6 +21,7 @@ typedef enum {
     SCRATCH_LARGE,    // a second copy of the data
     SCRATCH_LARGE_2,  // and of the data that goes with it
     SCRATCH_COUNTERS, // zero between calls: a kernel that counts in it also resets it
+    SCRATCH_MAIL,     // see gpurun_mailboxes
     SCRATCH_KINDS,
 } scratch_kind;
 
@@ -39,10 +40,12 @@ struct gpurun_context {
         cl_mem buffer;
         size_t size;
     } scratch[SCRATCH_KINDS];
+    cl_uint mail_tag;
 
     // Both are made on first use.
     cl_command_queue transfer_queue;
     gpurun_pinned staging[STAGING_BUFFERS];
+    bool staging_busy;
 };
 
 // A context for a target that is already chosen. With no `queue`, it makes its own.
@@ -58,6 +61,13 @@ static inline bool gpurun_can(const gpurun_context *context, capability wanted)
 // queue is in order, so successive calls can share them.
 gpurun_status gpurun_scratch(gpurun_context *context, scratch_kind kind, size_t size,
                              cl_mem *buffer);
+
+// Scratch for cl/lib/mail.cl, and a tag that no word in it has yet.
+gpurun_status gpurun_mailboxes(gpurun_context *context, size_t words, cl_mem *buffer, cl_uint *tag);
+
+// gpurun_fill as a step of some timed work. `size` must not be zero.
+gpurun_status gpurun_fill_within(gpurun_context *context, cl_mem buffer, size_t offset, size_t size,
+                                 uint8_t byte, gpurun_span *span);
 
 // Takes over the event of a command that was just enqueued.
 void gpurun_span_extend(gpurun_span *span, cl_event event);

@@ -80,6 +80,7 @@ static gpurun_status read_names(gpurun_device *about)
     return GPURUN_OK;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the table
 static gpurun_status read_limits(gpurun_device *about, cl_device_type *type)
 {
     size_t extents[16] = {1, 1, 1};

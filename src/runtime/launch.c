@@ -52,7 +52,7 @@ static gpurun_status choose_group(const gpurun_device *device, const gpurun_laun
             limit = smaller(limit, 32);
         shape->local[d] = args->round_up ? smaller(limit, shape->global[d])
                                          : largest_divisor(shape->global[d], limit);
-        room /= shape->local[d];
+        room /= larger(shape->local[d], 1);
     }
     return GPURUN_OK;
 }

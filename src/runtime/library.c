@@ -1,6 +1,7 @@
 #include "runtime/library.h"
 
 #include "runtime/program.h"
+#include "runtime/vendor/vendor.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ struct library_program {
         const char *name;
         cl_kernel kernel;
     } kernels[MAX_KERNELS];
+    char prelude[];
 };
 
 static gpurun_status build(gpurun_context *context, library_program *entry)
@@ -26,35 +28,43 @@ static gpurun_status build(gpurun_context *context, library_program *entry)
     const char *defines[MAX_DEFINES + 1] = {0};
     for (int i = 0; rest && i < MAX_DEFINES; i++)
         defines[i] = strsep(&rest, ";");
+
+    char options[64] = "-w "; // PoCL would print a count of warnings
+    const char *resident = strstr(entry->defines, "RESIDENT_ITEMS=");
+    if (resident)
+        gpurun_vendor_limit_registers(&context->device,
+                                      strtoul(strchr(resident, '=') + 1, NULL, 10),
+                                      options + strlen(options), sizeof options - strlen(options));
     source_request request = {
         .target = &context->target,
         .kernel_dir = context->kernel_dir,
         .library = entry->file,
-        .user = {.defines = defines, .options = "-w"}, // PoCL prints a count of warnings
+        .prelude = entry->prelude,
+        .user = {.defines = defines, .options = options},
     };
     return gpurun_program_load(context, &request, &entry->program);
 }
 
-gpurun_status gpurun_library_program(gpurun_context *context, library_program **program,
-                                     const char *file, const char *defines, ...)
+static gpurun_status find_program(gpurun_context *context, library_program **program,
+                                  const char *prelude, const char *file, const char *defines,
+                                  va_list values)
 {
     char text[MAX_DEFINES_BYTES];
-    va_list values;
-    va_start(values, defines);
     int length = vsnprintf(text, sizeof text, defines, values);
-    va_end(values);
     if (length < 0 || (size_t)length >= sizeof text)
         return INVALID("the defines for %s are too long", file);
 
     for (*program = context->programs; *program; *program = (*program)->next)
-        if (strcmp((*program)->file, file) == 0 && strcmp((*program)->defines, text) == 0)
+        if (strcmp((*program)->file, file) == 0 && strcmp((*program)->defines, text) == 0 &&
+            strcmp((*program)->prelude, prelude) == 0)
             return GPURUN_OK;
 
-    library_program *entry = calloc(1, sizeof *entry);
+    library_program *entry = calloc(1, sizeof *entry + strlen(prelude) + 1);
     if (!entry)
         return NO_HOST_MEMORY();
     entry->file = file;
     memcpy(entry->defines, text, length);
+    memcpy(entry->prelude, prelude, strlen(prelude) + 1);
     gpurun_status status = build(context, entry);
     if (status != GPURUN_OK) {
         free(entry);
@@ -63,6 +73,27 @@ gpurun_status gpurun_library_program(gpurun_context *context, library_program **
     entry->next = context->programs;
     *program = context->programs = entry;
     return GPURUN_OK;
+}
+
+gpurun_status gpurun_library_program(gpurun_context *context, library_program **program,
+                                     const char *file, const char *defines, ...)
+{
+    va_list values;
+    va_start(values, defines);
+    gpurun_status status = find_program(context, program, "", file, defines, values);
+    va_end(values);
+    return status;
+}
+
+gpurun_status gpurun_library_program_after(gpurun_context *context, library_program **program,
+                                           const char *prelude, const char *file,
+                                           const char *defines, ...)
+{
+    va_list values;
+    va_start(values, defines);
+    gpurun_status status = find_program(context, program, prelude, file, defines, values);
+    va_end(values);
+    return status;
 }
 
 static gpurun_status find_kernel(library_program *program, const char *name, cl_kernel *kernel)

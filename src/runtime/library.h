@@ -8,9 +8,15 @@
 typedef struct library_program library_program;
 
 // The program for a file under cl/, such as "array/add.cl". The defines are formatted, and
-// separated by semicolons: "TYPE=%s;UNROLL=%u".
+// separated by semicolons: "TYPE=%s;UNROLL=%u". RESIDENT_ITEMS=N among them also asks the compiler
+// to leave registers for N work-items on each compute unit.
 gpurun_status gpurun_library_program(gpurun_context *context, library_program **program,
                                      const char *file, const char *defines, ...) PRINTF_LIKE(4);
+
+// The same, with source text of the caller's placed before the file.
+gpurun_status gpurun_library_program_after(gpurun_context *context, library_program **program,
+                                           const char *prelude, const char *file,
+                                           const char *defines, ...) PRINTF_LIKE(5);
 
 typedef struct {
     const char *kernel; // a string that outlives the context

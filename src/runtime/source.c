@@ -67,6 +67,7 @@ static bool open_in_library(const source_request *request, const char *name, sou
         file->id = UINT64_MAX - (entry - gpurun_embedded_files);
         if (file->name && file->text)
             return true;
+        break;
     }
     close_source(file);
     return false;
@@ -100,17 +101,25 @@ static void write_position(FILE *out, const source_file *file, unsigned line)
     fputs("\"\n", out);
 }
 
+// Past spaces and block comments, which the preprocessor reads as spaces.
+static const char *skip_blanks(const char *at)
+{
+    at += strspn(at, " \t");
+    for (const char *end; strncmp(at, "/*", 2) == 0 && (end = strstr(at + 2, "*/"));)
+        at = end + 2 + strspn(end + 2, " \t");
+    return at;
+}
+
 // What follows `#word` if the line is that directive, or else NULL.
 static const char *after_directive(const char *line, const char *word)
 {
-    line += strspn(line, " \t");
+    line = skip_blanks(line);
     if (*line != '#')
         return NULL;
-    line += 1 + strspn(line + 1, " \t");
+    line = skip_blanks(line + 1);
     if (strncmp(line, word, strlen(word)) != 0)
         return NULL;
-    line += strlen(word);
-    return line + strspn(line, " \t");
+    return skip_blanks(line + strlen(word));
 }
 
 // Whether a block comment is open after the text from `at` to `end`.
@@ -263,6 +272,9 @@ gpurun_status gpurun_source_expand(const source_request *request, char **text)
     source_file root = {0};
     gpurun_target_write_defines(request->target, work.out);
     gpurun_status status = write_defines(request->user.defines, work.out);
+    source_file prelude = {.name = "gpurun", .text = (char *)request->prelude, .in_library = true};
+    if (status == GPURUN_OK && prelude.text)
+        status = expand(&work, &prelude, 0);
     if (status == GPURUN_OK)
         status = open_root(request, &root);
     if (status == GPURUN_OK)

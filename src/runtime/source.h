@@ -17,7 +17,8 @@ extern const embedded_file gpurun_embedded_files[];
 typedef struct {
     const kernel_target *target;
     const char *kernel_dir;
-    const char *library;      // one of the library's files, such as "array/add.cl"; or else
+    const char *prelude; // optional: text that comes first, and can include the library's files
+    const char *library; // one of the library's files, such as "array/add.cl"; or else
     gpurun_program_args user; // the user's path or source. Its defines apply to either.
 } source_request;
 

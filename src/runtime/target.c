@@ -141,6 +141,7 @@ gpurun_status gpurun_target_choose(const device_record *device, const gpurun_con
             .path = *path,
             .capabilities = find_path(*path)->lanes_from,
             .local_bytes = device->about.local_bytes,
+            .is_cpu = device->is_cpu,
             .cpu_schedule = wants_cpu_schedule(device, args),
         };
         bool works = false;
@@ -162,6 +163,7 @@ void gpurun_target_write_defines(const kernel_target *target, FILE *out)
     fprintf(out, "#define GPURUN_LANES %u\n", target->lanes);
     fprintf(out, "#define GPURUN_HARDWARE_LANES %u\n", target->hardware_lanes);
     fprintf(out, "#define GPURUN_LOCAL_BYTES %" PRIu64 "\n", target->local_bytes);
+    fprintf(out, "#define GPURUN_IS_CPU %d\n", target->is_cpu);
     fprintf(out, "#define GPURUN_CPU_SCHEDULE %d\n", target->cpu_schedule);
 }
 

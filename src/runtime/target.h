@@ -23,7 +23,7 @@ typedef struct {
     unsigned lanes;
     unsigned hardware_lanes; // a multiple of `lanes`
     uint64_t local_bytes;    // what one work-group may declare
-    bool cpu_schedule;
+    bool is_cpu, cpu_schedule;
 } kernel_target;
 
 // The most that both the arguments and the device allow, and that passes its tests.

@@ -11,6 +11,13 @@
 // Pinning costs time by the byte, and a piece this size already hides the cost of a command.
 #define PIECE_BYTES (4 * MIB)
 
+// A stream's `consume` may make transfers of its own while the staging buffers hold its data.
+static bool uses_staging(const gpurun_context *context, size_t size)
+{
+    return size > PIECE_BYTES && !context->info.device->shares_host_memory &&
+           !context->staging_busy;
+}
+
 static gpurun_status make_staging(gpurun_context *context)
 {
     for (int i = 0; i < STAGING_BUFFERS; i++)
@@ -59,7 +66,7 @@ gpurun_status gpurun_transfer_write(gpurun_context *context, transfer to, const 
 {
     if (to.size == 0)
         return GPURUN_OK;
-    if (to.size <= PIECE_BYTES || context->info.device->shares_host_memory) {
+    if (!uses_staging(context, to.size)) {
         TRY_CL(clEnqueueWriteBuffer(to.queue, to.buffer, CL_TRUE, to.offset, to.size, data, 0, NULL,
                                     NULL),
                "uploading %zu bytes", to.size);
@@ -113,12 +120,14 @@ gpurun_status gpurun_transfer_read(gpurun_context *context, transfer from, trans
 {
     if (from.size == 0)
         return GPURUN_OK;
-    if (from.size <= PIECE_BYTES || sink.item_size > PIECE_BYTES ||
-        context->info.device->shares_host_memory)
+    if (!uses_staging(context, from.size) || sink.item_size > PIECE_BYTES)
         return read_mapped(from, sink);
     TRY(make_staging(context));
     cl_event pending[STAGING_BUFFERS] = {0};
-    return settle(read_pieces(context, from, sink, pending), pending);
+    context->staging_busy = true;
+    gpurun_status status = settle(read_pieces(context, from, sink, pending), pending);
+    context->staging_busy = false;
+    return status;
 }
 
 gpurun_status gpurun_upload(gpurun_context *context, cl_mem buffer, size_t offset, const void *data,
@@ -143,7 +152,7 @@ gpurun_status gpurun_download(gpurun_context *context, cl_mem buffer, size_t off
     if (!context || (size && (!buffer || !data)))
         return INVALID("gpurun_download needs a context, a buffer and a place for the data");
     transfer from = {context->info.queue, buffer, offset, size};
-    if (size > PIECE_BYTES && !context->info.device->shares_host_memory)
+    if (uses_staging(context, size))
         return gpurun_transfer_read(context, from, (transfer_sink){append, &data, 1});
     if (size)
         TRY_CL(clEnqueueReadBuffer(from.queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL),

@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <stdbool.h>
 
-enum { LEAST_PART = 1 << 18 }; // below this, starting a thread costs more than it saves
+enum { LEAST_PART = 1 << 16 }; // below this, starting a thread costs more than it saves
 
 typedef struct {
     void (*work)(void *user, part mine);

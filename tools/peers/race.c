@@ -99,7 +99,8 @@ static const char *verdict(track *place, const peer *contender, void *self)
 {
     job work;
     const race_entry *entry = place->entry;
-    bool planned = job_open(&work, entry->given, entry->inputs, entry->context);
+    bool planned =
+        job_open(&work, entry->given, entry->inputs, entry->context) && job_prepare_check(&work);
     for (unsigned i = 0; planned && i < work.output_count; i++) {
         void *data = place->outputs[i].mapping;
         if (contender->fetch)
@@ -132,7 +133,9 @@ static void compete(track *place, const peer *contender, void *self)
     place->our_ms = place->our_ms > 0 ? place->our_ms : ms;
     printf("| %s | %s | %.4f | %.4g | %.4g | %.3f | %s |\n", place->work->name, contender->name, ms,
            (double)place->work->count / ms / 1e6, bytes / ms / 1e6, ms / place->our_ms,
-           contender->bytes_moved ? "" : verdict(place, contender, self));
+           contender->bytes_moved || option_text(place->entry->given, "no-check")
+               ? ""
+               : verdict(place, contender, self));
     fflush(stdout);
 }
 
@@ -220,13 +223,10 @@ bool race(const race_entry *entry)
             peers[i]->close(self);
         }
     }
-    for (int i = 0; i < JOB_ARRAYS; i++) {
-        if (place.shared.inputs[i])
-            clReleaseMemObject(place.shared.inputs[i]);
-        if (place.shared.outputs[i])
-            clReleaseMemObject(place.shared.outputs[i]);
+    release_buffers(place.shared.inputs, TASK_ARRAYS);
+    release_buffers(place.shared.outputs, TASK_ARRAYS);
+    for (int i = 0; i < JOB_ARRAYS; i++)
         array_free(&place.outputs[i]);
-    }
     job_close(&work);
     return done;
 }

@@ -3,3 +3,13 @@ INLINE void device_fence(void)
 {
     __asm__ volatile("membar.gl;" : : : "memory");
 }
+
+// CUB's single-pass scan stands on the same fact.
+#define GROUPS_START_IN_ORDER 1
+
+// An empty statement would hide it from the first compiler, but not from the PTX assembler.
+INLINE uint opaque(uint value)
+{
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(value));
+    return value;
+}

@@ -1,13 +1,11 @@
 // Warps in plain OpenCL 1.2: each item has a word of local memory that the others read.
 
-typedef local uint *warp;
+// Volatile, or PoCL 7 repeats a load after the next barrier, when the word has changed.
+typedef volatile local uint *warp;
 
 #define DECLARE_LANES(name)                                                                        \
     local uint name##_words[GROUP_SIZE];                                                           \
     warp name = name##_words
-
-// Unrolled barriers gain nothing, and take a CPU's compiler very long.
-#define LANE_STEPS NOT_UNROLLED
 
 INLINE uint lane_shuffle(warp lanes, uint value, uint source)
 {

@@ -11,3 +11,8 @@ INLINE void device_fence(void)
 {
     mem_fence(CLK_GLOBAL_MEM_FENCE);
 }
+
+INLINE uint opaque(uint value)
+{
+    return value;
+}

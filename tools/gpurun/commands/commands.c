@@ -3,10 +3,12 @@
 
 #include <string.h>
 
-extern const command devices_command, doctor_command, add_command, reduce_command;
+extern const command devices_command, doctor_command, add_command, reduce_command, scan_command,
+    sort_command;
 
 const command *const commands[] = {
-    &devices_command, &doctor_command, &add_command, &reduce_command, NULL,
+    &devices_command, &doctor_command, &add_command, &reduce_command,
+    &scan_command,    &sort_command,   NULL,
 };
 
 const command *command_find(const char *name)

@@ -2,8 +2,6 @@
 #include "parallel.h"
 #include "workloads/workload.h"
 
-#include <math.h>
-
 typedef struct {
     char text[128];
 } shape_text;
@@ -80,13 +78,6 @@ VECTORISED static void add_range(const job *work, size_t first, size_t count, vo
 #undef ADD
 }
 
-// Devices differ in which NaN they give.
-static bool both_nan(gpurun_type type, const void *a, const void *b)
-{
-    return gpurun_type_is_float(type) && isnan(element_load_float(type, a)) &&
-           isnan(element_load_float(type, b));
-}
-
 static void check(job *work, unsigned output, const void *elements, size_t first, size_t count)
 {
     enum { BLOCK = 1024 };
@@ -97,12 +88,7 @@ static void check(job *work, unsigned output, const void *elements, size_t first
         size_t length = count - done < BLOCK ? count - done : BLOCK;
         const char *got = (const char *)elements + done * size;
         add_range(work, first + done, length, expected);
-        if (memcmp(got, expected, length * size) == 0)
-            continue;
-        for (size_t at = 0; at < length * size; at += size)
-            if (memcmp(got + at, expected + at, size) != 0 &&
-                !both_nan(type, got + at, expected + at))
-                job_mismatch_at(work, first + done + at / size, type, got + at, expected + at);
+        job_compare(work, type, first + done, length, got, expected, ZEROS_DIFFER);
     }
 }
 

@@ -112,7 +112,7 @@ static gpurun_status stream_job(execution *run)
 
     bool shares_memory = gpurun_context_about(work->context)->device->shares_host_memory;
     if (shares_memory && work->given->file_count && !work->whole && !work->summary)
-        args.max_chunk_items = SHARED_CHUNK_BYTES / args.output_item_sizes[0];
+        args.max_chunk_items = SHARED_CHUNK_BYTES / gpurun_type_size(work->outputs[0].type);
     return gpurun_stream(work->context, &args);
 }
 
@@ -147,10 +147,7 @@ static void clean_up(execution *run)
     if (run->shows_progress)
         fputs("\r\033[K", stderr);
     stopwatch_release(&run->watch);
-    cl_mem buffers[] = {run->summary, run->carries[0], run->carries[1]};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        if (buffers[i])
-            clReleaseMemObject(buffers[i]);
+    release_buffers((cl_mem[]){run->summary, run->carries[0], run->carries[1]}, 3);
     for (int i = 0; i < JOB_ARRAYS; i++)
         array_writer_close(run->outputs[i].writer);
 }
@@ -158,8 +155,8 @@ static void clean_up(execution *run)
 bool execute(execution *run)
 {
     const job *work = run->work;
-    bool done = prepare(run) && succeeded(stream_job(run)) &&
-                succeeded(stopwatch_collect(&run->watch)) &&
+    bool done = prepare(run) && (!run->checked || job_prepare_check(run->work)) &&
+                succeeded(stream_job(run)) && succeeded(stopwatch_collect(&run->watch)) &&
                 (!work->summary || fetch_summary(run)) &&
                 succeeded(gpurun_context_check_tuning(work->context));
     for (unsigned i = 0; done && !work->mismatch[0] && i < work->output_count; i++)

@@ -3,6 +3,7 @@
 #include "formats/element.h"
 #include "report/report.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -37,8 +38,23 @@ bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARR
     return true;
 }
 
+bool job_prepare_check(job *work)
+{
+    const workload *kind = work->given->command->workload;
+    return !kind->prepare_check || kind->prepare_check(work);
+}
+
+void release_buffers(const cl_mem *buffers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (buffers[i])
+            clReleaseMemObject(buffers[i]);
+}
+
 void job_close(job *work)
 {
+    if (work->state && work->given->command->workload->release)
+        work->given->command->workload->release(work);
     cJSON_Delete(work->params);
     free(work->state);
     *work = (job){0};
@@ -119,4 +135,24 @@ void job_mismatch_at(job *work, size_t index, gpurun_type type, const void *got,
         job_mismatch(work, "the result is %s, not %s", got_text, expected_text);
     else
         job_mismatch(work, "element %zu is %s, not %s", index, got_text, expected_text);
+}
+
+static bool floats_alike(gpurun_type type, const void *left, const void *right, zero_rule zeros)
+{
+    double a = element_load_float(type, left), b = element_load_float(type, right);
+    return (isnan(a) && isnan(b)) || (zeros == ZEROS_ALIKE && a == b);
+}
+
+void job_compare(job *work, gpurun_type type, size_t first, size_t count, const void *got,
+                 const void *expected, zero_rule zeros)
+{
+    size_t size = gpurun_type_size(type);
+    if (memcmp(got, expected, count * size) == 0)
+        return;
+    for (size_t i = 0; i < count && !work->mismatch[0]; i++) {
+        const char *a = (const char *)got + i * size, *b = (const char *)expected + i * size;
+        if (memcmp(a, b, size) != 0 &&
+            !(gpurun_type_is_float(type) && floats_alike(type, a, b, zeros)))
+            job_mismatch_at(work, first + i, type, a, b);
+    }
 }

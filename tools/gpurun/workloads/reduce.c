@@ -3,8 +3,6 @@
 #include "workloads/widen.h"
 #include "workloads/workload.h"
 
-#include <math.h>
-
 static const option options[] = {
     {"op", "sum|min|max|argmin|argmax", "the operation (default sum)"}, // in gpurun_op's order
     {0},
@@ -62,28 +60,20 @@ static void store_answer(const job *work, const reduction *answer, void *element
         *(uint64_t *)element = answer->best;
     else if (gpurun_type_is_float(out))
         element_store_float(out, (double)answer->sum, element);
-    else if (size == 4)
-        *(uint32_t *)element = answer->integer_sum;
     else
-        *(uint64_t *)element = answer->integer_sum;
+        narrow_integers(out, &answer->integer_sum, 1, element);
 }
 
 static void check(job *work, unsigned output, const void *got, size_t first, size_t count)
 {
-    (void)count;
     gpurun_type out = work->outputs[output].type;
     reduction answer = reduce_on_cpu(&work->inputs[0], op_of(work), true);
     _Alignas(8) char expected[8];
     store_answer(work, &answer, expected);
 
-    bool right = memcmp(got, expected, gpurun_type_size(out)) == 0;
-    if (gpurun_type_is_float(out)) {
-        double value = element_load_float(out, got), wanted = element_load_float(out, expected);
-        right = op_of(work) == GPURUN_SUM
-                    ? sum_is_accurate(out, value, answer.sum, answer.magnitude)
-                    : value == wanted || (isnan(value) && isnan(wanted));
-    }
-    if (!right)
+    if (op_of(work) != GPURUN_SUM || !gpurun_type_is_float(out))
+        job_compare(work, out, first, count, got, expected, ZEROS_ALIKE);
+    else if (!sum_is_accurate(out, element_load_float(out, got), answer.sum, answer.magnitude))
         job_mismatch_at(work, first, out, got, expected);
 }
 

@@ -47,28 +47,11 @@ VECTORISED static uint64_t sum_integers(const uint64_t *values, size_t count)
     return sum;
 }
 
-// Integers that order as the operation prefers the elements: the best is the greatest.
-VECTORISED static void rank_block(const task *work, size_t first, size_t count, int64_t *ranks)
+// The best element has the greatest rank.
+static void rank_block(const task *work, size_t first, size_t count, int64_t *ranks)
 {
-    const host_array *input = work->input;
-    int64_t flip = work->op == GPURUN_MIN || work->op == GPURUN_ARGMIN ? -1 : 0;
-    if (!gpurun_type_is_float(input->type)) {
-        widen_integers(input->type, input->data, first, count, (uint64_t *)ranks);
-        flip ^= input->type == GPURUN_U64 ? INT64_MIN : 0;
-        for (size_t i = 0; i < count; i++)
-            ranks[i] ^= flip;
-        return;
-    }
-    union {
-        double values[WIDE_BLOCK];
-        int64_t bits[WIDE_BLOCK];
-    } block;
-    widen_floats(input->type, input->data, first, count, block.values);
-    for (size_t i = 0; i < count; i++) {
-        int64_t magnitude = block.bits[i] & INT64_MAX;
-        int64_t rank = (block.bits[i] < 0 ? -magnitude : magnitude) ^ flip;
-        ranks[i] = magnitude > 0x7ff0000000000000 ? INT64_MAX : rank; // NaN beats all
-    }
+    bool least = work->op == GPURUN_MIN || work->op == GPURUN_ARGMIN;
+    widen_ranks(work->input->type, work->input->data, first, count, least, ranks);
 }
 
 VECTORISED static bool any_above(const int64_t *ranks, size_t count, int64_t bar)

@@ -58,9 +58,69 @@ void widen_integers(gpurun_type type, const void *data, size_t first, size_t cou
     widen_integer_block(type, data, first, count, wide);
 }
 
+VECTORISED static void rank_block(gpurun_type type, const void *data, size_t first, size_t count,
+                                  int64_t flip, int64_t *ranks)
+{
+    if (!gpurun_type_is_float(type)) {
+        widen_integer_block(type, data, first, count, (uint64_t *)ranks);
+        flip ^= type == GPURUN_U64 ? INT64_MIN : 0;
+        for (size_t i = 0; i < count; i++)
+            ranks[i] ^= flip;
+        return;
+    }
+    union {
+        double values[WIDE_BLOCK];
+        int64_t bits[WIDE_BLOCK];
+    } block;
+    widen_float_block(type, data, first, count, block.values);
+    for (size_t i = 0; i < count; i++) {
+        int64_t magnitude = block.bits[i] & INT64_MAX;
+        int64_t rank = (block.bits[i] < 0 ? -magnitude : magnitude) ^ flip;
+        ranks[i] = magnitude > 0x7ff0000000000000 ? INT64_MAX : rank;
+    }
+}
+
+void widen_ranks(gpurun_type type, const void *data, size_t first, size_t count, bool reversed,
+                 int64_t *ranks)
+{
+    rank_block(type, data, first, count, reversed ? -1 : 0, ranks);
+}
+
+#define NARROW(scalar)                                                                             \
+    for (size_t i = 0; i < count; i++)                                                             \
+    ((scalar *)data)[i] = (scalar)wide[i]
+
+void narrow_floats(gpurun_type type, const double *wide, size_t count, void *data)
+{
+    if (type == GPURUN_F64)
+        NARROW(double);
+    else if (type == GPURUN_F32)
+        NARROW(float);
+    else
+        for (size_t i = 0; i < count; i++)
+            element_store_float(type, wide[i], (uint16_t *)data + i);
+}
+
+void narrow_integers(gpurun_type type, const uint64_t *wide, size_t count, void *data)
+{
+    if (gpurun_type_size(type) == 8)
+        NARROW(uint64_t);
+    else if (gpurun_type_size(type) == 4)
+        NARROW(uint32_t);
+    else if (gpurun_type_size(type) == 2)
+        NARROW(uint16_t);
+    else
+        NARROW(uint8_t);
+}
+
+long double sum_tolerance(gpurun_type type)
+{
+    return type == GPURUN_F64 ? 1e-14L : 1e-6L;
+}
+
 bool sum_is_accurate(gpurun_type type, double got, long double exact, long double magnitude)
 {
-    long double bound = (type == GPURUN_F64 ? 1e-14L : 1e-6L) * magnitude;
+    long double bound = sum_tolerance(type) * magnitude;
     if (isfinite(got))
         return isfinite(magnitude) && fabsl(got - exact) <= bound;
     if (!isfinite(exact))

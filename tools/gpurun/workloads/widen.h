@@ -16,6 +16,16 @@ void widen_floats(gpurun_type type, const void *data, size_t first, size_t count
 // Signed types are sign-extended.
 void widen_integers(gpurun_type type, const void *data, size_t first, size_t count, uint64_t *wide);
 
+// Integers that order as the elements do, or the other way. NaN is greatest either way.
+void widen_ranks(gpurun_type type, const void *data, size_t first, size_t count, bool reversed,
+                 int64_t *ranks);
+
+// The way back, to `count` elements at `data`. Integers wrap.
+void narrow_floats(gpurun_type type, const double *wide, size_t count, void *data);
+void narrow_integers(gpurun_type type, const uint64_t *wide, size_t count, void *data);
+
+// How far a float sum may be from the exact one, as a share of the sum of magnitudes.
+long double sum_tolerance(gpurun_type type);
 // Whether a float sum is as close to the exact one as gpurun promises. `magnitude` is the sum of
 // the absolute values.
 bool sum_is_accurate(gpurun_type type, double got, long double exact, long double magnitude);

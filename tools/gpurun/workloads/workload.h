@@ -52,10 +52,14 @@ typedef struct workload {
     // Enqueues the work on one chunk. It may be repeated, so it must leave its inputs alone.
     gpurun_status (*run)(job *work, const gpurun_chunk *chunk, gpurun_carry carry,
                          gpurun_span *span);
+    // Optional: what the check has to do before the job takes its device memory.
+    bool (*prepare_check)(job *work);
     // Gets each output in order, in pieces, and calls job_mismatch on what is wrong.
     void (*check)(job *work, unsigned output, const void *elements, size_t first, size_t count);
     // Does the same work on one CPU core, into arrays like the outputs.
     bool (*run_on_cpu)(job *work, void *const outputs[JOB_ARRAYS]);
+    // Optional: frees what the state holds.
+    void (*release)(job *work);
 } workload;
 
 // For a workload's command: the options that all take, and the function that runs it.
@@ -71,8 +75,12 @@ bool workload_load(const arguments *given, const selection *devices, host_array 
 bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARRAYS],
               gpurun_context *context);
 void job_close(job *work);
+bool job_prepare_check(job *work);
 // Each input and output byte, counted once.
 double job_bytes(const job *work);
+
+// Some may be NULL.
+void release_buffers(const cl_mem *buffers, size_t count);
 
 // For `plan`. A setting that changes the work goes into the parameters, and `word` into the name.
 void job_param(job *work, const char *key, const char *word);
@@ -87,5 +95,11 @@ bool job_requires_out_type(const job *work, gpurun_type type);
 void job_mismatch(job *work, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void job_mismatch_at(job *work, size_t index, gpurun_type type, const void *got,
                      const void *expected);
+
+// Compares elements from index `first` on. Devices differ in which NaN they give, so all NaNs are
+// alike; the minimum or maximum of -0 and +0 may be either.
+typedef enum { ZEROS_DIFFER, ZEROS_ALIKE } zero_rule;
+void job_compare(job *work, gpurun_type type, size_t first, size_t count, const void *got,
+                 const void *expected, zero_rule zeros);
 
 #endif

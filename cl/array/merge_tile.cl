@@ -1,0 +1,141 @@
+// Merging inside a work-group, by merge path.
+//
+// A tile lies in local memory. Each item owns ITEMS neighbouring places of the merged result: it
+// finds by binary search how many entries before them come from each run, merges its share into
+// registers, and writes it back. ITEMS is odd, so that neighbouring items use different banks.
+//
+// An inconsistent comparison can make two items take the same entry. Every index stays in bounds
+// all the same, and the tile is marked as spoiled, for the kernel to start again from its source.
+#pragma once
+#include "array/sort_arrays.cl"
+
+#define TILE (GROUP_SIZE * ITEMS)
+
+typedef struct {
+    key bits;
+#if VALUE_BYTES
+    value payload;
+#endif
+} entry;
+
+typedef struct {
+    entry entries[TILE + ITEMS + 1]; // a merge reads ahead
+#if USERS_ORDER
+    uint starts[GROUP_SIZE + 1];
+    uint spoiled;
+#endif
+} tile_memory;
+
+// Two neighbouring runs: from `a` to `b`, and from `b` to `end`.
+typedef struct {
+    uint a, b, end;
+} run_pair;
+
+INLINE uint entries_from_a(const local entry *entries, run_pair runs, uint taken)
+{
+    uint low = sub_sat(taken, runs.end - runs.b), high = min(taken, runs.b - runs.a);
+    while (low < high) {
+        uint middle = (low + high) / 2;
+        if (goes_before(entries[runs.b + taken - 1 - middle].bits, entries[runs.a + middle].bits))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+INLINE void put_back(local tile_memory *tile, uint first, uint end, const entry mine[ITEMS])
+{
+    if (first + ITEMS <= end) {
+        OVER_REGISTERS
+        for (uint i = 0; i < ITEMS; i++)
+            tile->entries[first + i] = mine[i];
+    } else {
+        OVER_REGISTERS
+        for (uint i = 0; i < ITEMS; i++)
+            if (first + i < end)
+                tile->entries[first + i] = mine[i];
+    }
+}
+
+// Merges the pair. This item's share starts `taken` entries into the result, and the next item's
+// follows it.
+INLINE void merge_round(local tile_memory *tile, run_pair runs, uint taken)
+{
+    taken = min(taken, runs.end - runs.a);
+    uint a = runs.a + entries_from_a(tile->entries, runs, taken);
+    uint b = runs.b + taken - (a - runs.a);
+#if USERS_ORDER
+    tile->starts[get_local_id(0)] = a;
+#endif
+    entry mine[ITEMS], from_a = tile->entries[a], from_b = tile->entries[b];
+    OVER_REGISTERS
+    for (uint i = 0; i < ITEMS; i++) {
+        bool takes_b = b < runs.end && (a >= runs.b || goes_before(from_b.bits, from_a.bits));
+        mine[i] = takes_b ? from_b : from_a;
+        a += !takes_b;
+        b += takes_b;
+        entry next = tile->entries[takes_b ? b : a];
+        from_a = takes_b ? from_a : next;
+        from_b = takes_b ? next : from_b;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#if USERS_ORDER
+    if (runs.a + taken + ITEMS < runs.end && a != tile->starts[get_local_id(0) + 1])
+        atomic_or(&tile->spoiled, 1);
+#endif
+    put_back(tile, runs.a + taken, runs.end, mine);
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// Swapping only neighbours, and only when they are out of order, keeps this stable.
+INLINE void sort_registers(entry mine[ITEMS], uint size)
+{
+    OVER_REGISTERS
+    for (uint round = 0; round < ITEMS; round++) {
+        OVER_REGISTERS
+        for (uint i = round % 2; i + 1 < ITEMS; i += 2) {
+            entry low = mine[i], high = mine[i + 1];
+            bool swaps = i + 1 < size && goes_before(high.bits, low.bits);
+            mine[i] = swaps ? high : low;
+            mine[i + 1] = swaps ? low : high;
+        }
+    }
+}
+
+INLINE void sort_tile(local tile_memory *tile, uint size)
+{
+    uint item = get_local_id(0), first = item * ITEMS;
+    entry mine[ITEMS];
+    OVER_REGISTERS
+    for (uint i = 0; i < ITEMS; i++)
+        mine[i] = tile->entries[first + i];
+    if (first + ITEMS <= size)
+        sort_registers(mine, ITEMS);
+    else if (first < size)
+        sort_registers(mine, size - first);
+    put_back(tile, first, size, mine);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    NOT_UNROLLED
+    for (uint items = 1; items < GROUP_SIZE; items *= 2) { // that share each run
+        uint a = (item & -(2 * items)) * ITEMS, length = items * ITEMS;
+        run_pair runs = {min(a, size), min(a + length, size), min(a + 2 * length, size)};
+        merge_round(tile, runs, first - a);
+    }
+}
+
+// Merges four runs that end at `ends`. The first round needs an item to spare, because the second
+// pair starts with an item of its own.
+INLINE void merge_four(local tile_memory *tile, uint4 ends)
+{
+    uint item = get_local_id(0), first_items = (ends.y + ITEMS - 1) / ITEMS;
+    NOT_UNROLLED
+    for (uint round = 0; round < 2; round++) {
+        bool second = round == 0 && item >= first_items;
+        run_pair runs = round == 1 ? (run_pair){0, ends.y, ends.w}
+                        : second   ? (run_pair){ends.y, ends.z, ends.w}
+                                   : (run_pair){0, ends.x, ends.y};
+        merge_round(tile, runs, (second ? item - first_items : item) * ITEMS);
+    }
+}

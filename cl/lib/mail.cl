@@ -1,0 +1,46 @@
+// Messages between the work-groups of one launch, where the device has GPURUN_CAN_PROGRESS.
+//
+// A message is one 64-bit word that holds both its data and the launch's tag. So a reader that sees
+// the tag has the data too, with no fence, and the words need no clearing between launches. Every
+// device with that capability moves an aligned, volatile word whole and past its private caches.
+#pragma once
+#include "arch/memory.cl"
+
+#define MAIL_TAG_BITS 22
+#define MAIL_DATA_BITS (64 - MAIL_TAG_BITS)
+
+typedef volatile global ulong *mailbox;
+
+INLINE void mail_send(mailbox box, uint tag, ulong data)
+{
+    *box = (ulong)tag << MAIL_DATA_BITS | data;
+}
+
+INLINE bool mail_has_arrived(ulong word, uint tag)
+{
+    return (uint)(word >> MAIL_DATA_BITS) == tag;
+}
+
+INLINE ulong mail_data(ulong word)
+{
+    return word & ULONG_MAX >> MAIL_TAG_BITS;
+}
+
+// A number for this work-group, such that all groups with lower numbers have started: waiting for
+// those cannot hang. `tickets` is zero before and after the launch.
+INLINE uint take_turn(global uint *tickets, local uint *turn)
+{
+#if GROUPS_START_IN_ORDER || !GPURUN_CAN_PROGRESS
+    return get_group_id(0);
+#else
+    if (get_local_id(0) == 0) {
+        *turn = atomic_inc(tickets);
+        if (*turn == get_num_groups(0) - 1)
+            *tickets = 0;
+    }
+#if GROUP_SIZE > 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    return *turn;
+#endif
+}

@@ -1,0 +1,161 @@
+#include "array/sort.h"
+#include "runtime/file.h"
+
+#include <stdlib.h>
+
+// On a CPU too, a group is many items: each one's share of a tile is what fits in registers.
+static const tunable group_size = {"merge.group", .gpu = 512, .cpu = 256, .most = 1024};
+static const tunable item_bytes = {"merge.bytes", .gpu = 132, .cpu = 60, .most = 512};
+static const tunable resident = {"merge.resident", .gpu = 1024, .cpu = 1, .most = 2048};
+
+enum { WAYS = 4, SEARCH_GROUP = 64 };
+
+typedef struct {
+    const sort_task *task;
+    library_program *program;
+    unsigned group_size, items;
+    unsigned spacing, samples; // see merge_sort.cl
+    cl_mem cuts, failed;
+} plan;
+
+static gpurun_status choose_shape(gpurun_context *context, plan *made)
+{
+    const sort_task *task = made->task;
+    unsigned bytes;
+    TRY(gpurun_tuned(context, &group_size, &made->group_size));
+    TRY(gpurun_tuned(context, &item_bytes, &bytes));
+    // Padding may make an entry larger than its parts.
+    size_t entry = round_up(task->key_size, larger(task->value_size, 1)) + task->value_size;
+    if (task->value_size)
+        entry = round_up(entry, task->key_size & -task->key_size);
+
+    const gpurun_device *device = context->info.device;
+    uint64_t local = context->target.local_bytes - 64;
+    size_t group = power_of_two_below(smaller(made->group_size, device->max_group_size));
+    while (group > 1 && (group + 2) * (entry + 4) > local)
+        group /= 2;
+    size_t fitting = ((local - 4 * group) / entry - 1) / (group + 1);
+    made->group_size = group;
+    made->items = (larger(smaller(bytes / larger(entry, 4), fitting), 1) - 1) | 1;
+
+    unsigned capacity = (made->group_size - 1) * made->items;
+    if (capacity <= WAYS)
+        return FAIL(GPURUN_NO_DEVICE, "the work-groups of %s are too small for the merge sort",
+                    device->name);
+    made->spacing = larger(capacity / 64, 1);
+    made->samples = capacity / made->spacing - WAYS;
+    return GPURUN_OK;
+}
+
+// The user's text, under names that a compiler's message can point to. The caller frees it.
+static char *comparison_source(const gpurun_sort_args *args)
+{
+    if (!args->less)
+        return gpurun_format("%s", "");
+    const char *type = args->record_size ? "record" : "VALUE(TYPE)";
+    return gpurun_format("#include \"lib/types.cl\"\n"
+                         "#line 1 \"declarations\"\n%s\n"
+                         "INLINE bool less(%s a, %s b) { return (\n"
+                         "#line 1 \"less\"\n%s\n) != 0; }\n",
+                         args->declarations ? args->declarations : "", type, type, args->less);
+}
+
+static gpurun_status build(gpurun_context *context, plan *made)
+{
+    const gpurun_sort_args *args = made->task->args;
+    unsigned resident_items;
+    TRY(gpurun_tuned(context, &resident, &resident_items));
+    char *comparison = comparison_source(args);
+    if (!comparison)
+        return NO_HOST_MEMORY();
+    gpurun_status status = gpurun_library_program_after(
+        context, &made->program, comparison, "array/merge_sort.cl",
+        "%s;RECORDS=%d;USERS_ORDER=%d;GROUP_SIZE=%u;ITEMS=%u;SPACING=%u;SAMPLES=%u;RESIDENT_ITEMS=%"
+        "u",
+        made->task->defines, args->record_size != 0, args->less != NULL, made->group_size,
+        made->items, made->spacing, made->samples, resident_items);
+    free(comparison);
+    return status;
+}
+
+typedef struct {
+    cl_uint tag, to_output, slices_each;
+    cl_ulong run_length;
+    size_t samples, slices;
+} pass;
+
+static pass plan_pass(const plan *made, cl_ulong run_length)
+{
+    size_t count = made->task->count, samples_each = divide_up(run_length, made->spacing);
+    size_t runs = divide_up(count, run_length), whole_merges = (runs - 1) / WAYS;
+    size_t last_samples = divide_up(count - (runs - 1) * run_length, made->spacing);
+    pass next = {
+        .run_length = run_length,
+        .slices_each = divide_up(WAYS * samples_each, made->samples),
+        .samples = (runs - 1) * samples_each + last_samples,
+    };
+    next.slices = whole_merges * next.slices_each +
+                  divide_up(next.samples - whole_merges * WAYS * samples_each, made->samples);
+    return next;
+}
+
+static gpurun_status launch_in_pass(gpurun_context *context, const plan *made, const pass *current,
+                                    library_launch launch)
+{
+    return gpurun_library_launch(
+        context, made->program,
+        &(library_launch){
+            .kernel = launch.kernel,
+            .groups = launch.groups,
+            .group_size = launch.group_size,
+            ARGS(SORT_ARGS(made->task), GPURUN_ARG(current->to_output),
+                 GPURUN_ARG(current->run_length), GPURUN_ARG(current->slices_each),
+                 GPURUN_ARG(made->cuts), GPURUN_ARG(current->tag), GPURUN_ARG(made->failed)),
+            .span = launch.span,
+        });
+}
+
+static gpurun_status merge_pass(gpurun_context *context, const plan *made, const pass *current)
+{
+    unsigned group = smaller(SEARCH_GROUP, made->group_size);
+    TRY(launch_in_pass(
+        context, made, current,
+        (library_launch){"find_cuts", divide_up(current->samples, group), .group_size = group}));
+    if (made->task->args->less)
+        TRY(launch_in_pass(context, made, current,
+                           (library_launch){"check_cuts", divide_up(current->slices, group),
+                                            .group_size = group}));
+    return launch_in_pass(context, made, current,
+                          (library_launch){"merge_slices", current->slices, made->group_size,
+                                           .span = made->task->args->span});
+}
+
+gpurun_status gpurun_merge_sort(gpurun_context *context, const sort_task *task)
+{
+    plan made = {.task = task};
+    TRY(choose_shape(context, &made));
+    TRY(build(context, &made));
+    cl_ulong tile = (cl_ulong)made.group_size * made.items;
+    unsigned passes = 0;
+    size_t most_slices = 0;
+    for (cl_ulong length = tile; length < task->count; length *= WAYS, passes++)
+        most_slices = larger(most_slices, plan_pass(&made, length).slices);
+    TRY(gpurun_scratch(context, SCRATCH_SMALL, (most_slices + 1) * WAYS * sizeof(cl_ulong),
+                       &made.cuts));
+    cl_uint to_output = passes % 2 == 0;
+    TRY(gpurun_library_launch(context, made.program,
+                              &(library_launch){
+                                  .kernel = "sort_tiles",
+                                  .groups = divide_up(task->count, tile),
+                                  .group_size = made.group_size,
+                                  ARGS(SORT_ARGS(task), GPURUN_ARG(to_output)),
+                                  .span = task->args->span,
+                              }));
+    for (cl_ulong length = tile; length < task->count; length *= WAYS) {
+        pass current = plan_pass(&made, length);
+        current.to_output = to_output = !to_output;
+        TRY(gpurun_mailboxes(context, 1, &made.failed, &current.tag));
+        TRY(merge_pass(context, &made, &current));
+    }
+    return GPURUN_OK;
+}
