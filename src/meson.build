@@ -19,6 +19,7 @@ library_sources = files(
   'runtime/program.c',
   'runtime/selector.c',
   'runtime/source.c',
+  'runtime/source_log.c',
   'runtime/stream.c',
   'runtime/target.c',
   'runtime/timing.c',

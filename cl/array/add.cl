@@ -21,9 +21,8 @@
 
 #define TILE (GROUP_SIZE * STEPS * PACK)
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-add(const global ELEMENT *a, ulong a_offset, const global ELEMENT *b, ulong b_offset,
-    global ELEMENT *output, ulong output_offset, ulong count)
+SIZED_KERNEL void add(const global ELEMENT *a, ulong a_offset, const global ELEMENT *b,
+                      ulong b_offset, global ELEMENT *output, ulong output_offset, ulong count)
 {
     ulong first = get_group_id(0) * (ulong)TILE;
     a += a_offset + first;

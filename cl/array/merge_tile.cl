@@ -46,16 +46,34 @@ INLINE uint entries_from_a(const local entry *entries, run_pair runs, uint taken
 
 INLINE void put_back(local tile_memory *tile, uint first, uint end, const entry mine[ITEMS])
 {
-    if (first + ITEMS <= end) {
-        OVER_REGISTERS
-        for (uint i = 0; i < ITEMS; i++)
-            tile->entries[first + i] = mine[i];
-    } else {
-        OVER_REGISTERS
-        for (uint i = 0; i < ITEMS; i++)
-            if (first + i < end)
-                tile->entries[first + i] = mine[i];
+    local entry *to = tile->entries + first;
+    int room = end - first;
+    OVER_REGISTERS
+    for (int i = 0; i < ITEMS; i++)
+        if (i < room)
+            to[i] = mine[i];
+}
+
+// Takes ITEMS entries from `a` and `b` on, and returns how far `a` has come. This loop is most of
+// the sort's time, and counting in bytes saves it a multiplication at each step.
+INLINE uint merge_share(const local entry *entries, run_pair runs, uint a, uint b,
+                        entry mine[ITEMS])
+{
+    const local char *bytes = (const local char *)entries;
+    const uint step = sizeof(entry), a_end = runs.b * step, b_end = runs.end * step;
+    entry from_a = entries[a], from_b = entries[b];
+    a *= step;
+    b *= step;
+    OVER_REGISTERS
+    for (uint i = 0; i < ITEMS; i++) {
+        bool takes_b = b < b_end && (a >= a_end || goes_before(from_b.bits, from_a.bits));
+        mine[i] = takes_b ? from_b : from_a;
+        if (takes_b)
+            from_b = *(const local entry *)(bytes + (b += step));
+        if (!takes_b)
+            from_a = *(const local entry *)(bytes + (a += step));
     }
+    return a / step;
 }
 
 // Merges the pair. This item's share starts `taken` entries into the result, and the next item's
@@ -68,17 +86,8 @@ INLINE void merge_round(local tile_memory *tile, run_pair runs, uint taken)
 #if USERS_ORDER
     tile->starts[get_local_id(0)] = a;
 #endif
-    entry mine[ITEMS], from_a = tile->entries[a], from_b = tile->entries[b];
-    OVER_REGISTERS
-    for (uint i = 0; i < ITEMS; i++) {
-        bool takes_b = b < runs.end && (a >= runs.b || goes_before(from_b.bits, from_a.bits));
-        mine[i] = takes_b ? from_b : from_a;
-        a += !takes_b;
-        b += takes_b;
-        entry next = tile->entries[takes_b ? b : a];
-        from_a = takes_b ? from_a : next;
-        from_b = takes_b ? next : from_b;
-    }
+    entry mine[ITEMS];
+    a = merge_share(tile->entries, runs, a, b, mine);
     barrier(CLK_LOCAL_MEM_FENCE);
 #if USERS_ORDER
     if (runs.a + taken + ITEMS < runs.end && a != tile->starts[get_local_id(0) + 1])

@@ -17,6 +17,7 @@
 #define FINDS_INDEX (OP == OP_ARGMIN || OP == OP_ARGMAX)
 
 typedef STORED(TYPE) element;
+typedef PACK_OF(STORED(TYPE)) element_pack;
 typedef STORED(OUT) result;
 typedef VALUE(WORK) work;
 typedef PACK_OF(VALUE(WORK)) work_pack;
@@ -78,9 +79,9 @@ INLINE work load_one(const global element *from)
     return (work)DECODE(TYPE, , *from);
 }
 
-INLINE work_pack load_pack(const global element *from)
+INLINE work_pack work_of(element_pack pack)
 {
-    return CONVERT(PACK_OF(VALUE(WORK)))(DECODE(TYPE, PACK, LOAD_PACK(STORED(TYPE), from)));
+    return CONVERT(PACK_OF(VALUE(WORK)))(DECODE(TYPE, PACK, pack));
 }
 
 #if FINDS_INDEX

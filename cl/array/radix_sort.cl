@@ -156,7 +156,10 @@ GROUP_KERNEL void scatter(PASS_PARAMETERS, global ulong *boxes, uint tag, global
     uint end = min(first + run / TILE, (count + TILE - 1) / TILE);
     position next = found->starts[digit * get_num_groups(0) + get_group_id(0)];
 #endif
-    for (uint each = first; each < (pass.needed ? end : first); each++)
+    for (uint each = first; each < (pass.needed ? end : first); each++) {
         next = move_tile(lanes, &tile, pass, each, count, next, boxes, tag);
+        if (CHAINED)
+            break;
+    }
 #endif
 }

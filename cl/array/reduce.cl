@@ -19,7 +19,8 @@ INLINE work merge_tile(const global element *tile, uint size)
     UNROLLED
     for (uint step = 0; step < STEPS; step++) {
         uint at = step * STRIDE + item_id() * PACK;
-        packs[step] = size == TILE || at < size ? load_pack(tile + at) : (work_pack)IDENTITY;
+        packs[step] = size == TILE || at < size ? work_of(LOAD_PACK(STORED(TYPE), tile + at))
+                                                : (work_pack)IDENTITY;
     }
     UNROLLED
     for (uint step = 1; step < STEPS; step++)

@@ -24,6 +24,14 @@
 #define OVER_REGISTERS UNROLLED
 #endif
 
+// NVIDIA's assembler ignores the register limit that RESIDENT_ITEMS asks for if a kernel states its
+// group size.
+#if GPURUN_CAN_PTX && defined(RESIDENT_ITEMS)
+#define SIZED_KERNEL kernel
+#else
+#define SIZED_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#endif
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

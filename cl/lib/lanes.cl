@@ -68,7 +68,7 @@ INLINE void group_sync_global(void)
 #ifndef LANES_ATTRIBUTE
 #define LANES_ATTRIBUTE
 #endif
-#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) LANES_ATTRIBUTE
+#define GROUP_KERNEL SIZED_KERNEL LANES_ATTRIBUTE
 
 // The lanes before this one.
 INLINE lane_mask lanes_below(void)

@@ -44,3 +44,12 @@ INLINE uint take_turn(global uint *tickets, local uint *turn)
     return *turn;
 #endif
 }
+
+// The next of the numbers from 0 to `draws` - 1. `tickets` is zero again after the last.
+INLINE uint draw_ticket(global uint *tickets, uint draws)
+{
+    uint ticket = atomic_inc(tickets);
+    if (ticket == draws - 1)
+        *tickets = 0;
+    return ticket;
+}

@@ -4,8 +4,7 @@ static const tunable group_size = {"radix.group", .gpu = 512, .cpu = 1, .most = 
 static const tunable item_bytes = {"radix.bytes", .gpu = 128, .cpu = 1, .most = 512};
 static const tunable resident = {"radix.resident", .gpu = 1024, .cpu = 1, .most = 2048};
 static const tunable runs_per_unit = {"radix.runs", .gpu = 4, .cpu = 2, .most = 16};
-static const tunable x_rank = {"rank", .gpu = 1, .cpu = 1, .most = 16};
-static const tunable x_look = {"look", .gpu = 8, .cpu = 1, .most = 32};
+static const tunable x_look = {"look", .gpu = 4, .cpu = 1, .most = 32};
 static const tunable x_early = {"early", .gpu = 1, .cpu = 1, .most = 16};
 
 typedef struct {
@@ -24,15 +23,15 @@ typedef struct {
 } plan;
 
 // tile_memory in radix_tile.cl without the keys and values, and what the lanes need.
-static size_t tile_overhead(const gpurun_context *context, const shape *form, unsigned rank)
+static size_t tile_overhead(const gpurun_context *context, const shape *form)
 {
     size_t warps = form->group_size / context->target.lanes, radix = (size_t)1 << form->radix_bits;
-    size_t voters = rank == 1 ? divide_up(context->target.lanes, 32) : 0;
-    return 4 * warps * radix * (1 + voters) + 8 * radix + 8 * form->group_size + 64;
+    size_t voters =
+        gpurun_can(context, CAN_ORDER_ATOMICS) ? 0 : divide_up(context->target.lanes, 32);
+    return 4 * warps * radix * (1 + voters) + 12 * radix + 8 * form->group_size + 64;
 }
 
-static gpurun_status choose_shape(gpurun_context *context, const sort_task *task, shape *form,
-                                  unsigned rank)
+static gpurun_status choose_shape(gpurun_context *context, const sort_task *task, shape *form)
 {
     unsigned bytes;
     *form = (shape){.group_size = 1, .items = 4096, .radix_bits = 8, .copies = 4};
@@ -43,16 +42,16 @@ static gpurun_status choose_shape(gpurun_context *context, const sort_task *task
 
     // Counters may take half of local memory. Where they would take more, digits get narrower.
     uint64_t local = context->target.local_bytes;
-    while (form->group_size > 256 && tile_overhead(context, form, rank) > local / 2)
+    while (form->group_size > 256 && tile_overhead(context, form) > local / 2)
         form->group_size /= 2;
-    if (form->group_size < 256 || tile_overhead(context, form, rank) > local * 5 / 8)
+    if (form->group_size < 256 || tile_overhead(context, form) > local * 5 / 8)
         form->radix_bits = 4;
-    if (form->group_size < 16 || tile_overhead(context, form, rank) > local * 3 / 4)
+    if (form->group_size < 16 || tile_overhead(context, form) > local * 3 / 4)
         return FAIL(GPURUN_NO_DEVICE, "the work-groups of %s are too small for the radix sort",
                     context->info.device->name);
     size_t pair = task->key_size + task->value_size;
     form->items = smaller(bytes / (larger(task->key_size, 4) + task->value_size),
-                          (local - tile_overhead(context, form, rank)) / pair / form->group_size);
+                          (local - tile_overhead(context, form)) / pair / form->group_size);
     form->items = larger(form->items, 1);
 
     size_t tiles = divide_up(task->count, (size_t)form->group_size * form->items);
@@ -64,11 +63,13 @@ static gpurun_status choose_shape(gpurun_context *context, const sort_task *task
     return GPURUN_OK;
 }
 
-static gpurun_status build(gpurun_context *context, plan *made, unsigned rank)
+static gpurun_status build(gpurun_context *context, plan *made)
 {
     const sort_task *task = made->task;
     unsigned resident_items, look, early;
     TRY(gpurun_tuned(context, &resident, &resident_items));
+    unsigned ahead;
+    TRY(gpurun_tuned(context, &(tunable){"ahead", 1, 1, 1000}, &ahead));
     TRY(gpurun_tuned(context, &x_look, &look));
     TRY(gpurun_tuned(context, &x_early, &early));
     unsigned pack =
@@ -79,20 +80,18 @@ static gpurun_status build(gpurun_context *context, plan *made, unsigned rank)
     return gpurun_library_program(
         context, &made->program, "array/radix_sort.cl",
         "%s;RADIX_BITS=%u;CHAINED=%d;GROUP_SIZE=%u;ITEMS=%u;COPIES=%u;PACK=%u;ALIGNED=%d;"
-        "BYPASS_CACHE=%d;RESIDENT_ITEMS=%u;RANK=%u;LOOK=%u;EARLY=%u",
+        "BYPASS_CACHE=%d;RESIDENT_ITEMS=%u;LOOK=%u;EARLY=%u;AHEAD=%u",
         task->defines, made->form.radix_bits, made->form.chained, made->form.group_size,
         made->form.items, made->form.copies, pack, aligned,
-        aligned && gpurun_bypasses_cache(context, &task->sorted_keys), resident_items, rank, look,
-        early - 1);
+        aligned && gpurun_bypasses_cache(context, &task->sorted_keys), resident_items, look,
+        early - 1, ahead);
 }
 
 static gpurun_status make_plan(gpurun_context *context, const sort_task *task, plan *made)
 {
     *made = (plan){.task = task};
-    unsigned per_unit, rank;
-    TRY(gpurun_tuned(context, &x_rank, &rank));
-    rank %= 4;
-    TRY(choose_shape(context, task, &made->form, rank));
+    unsigned per_unit;
+    TRY(choose_shape(context, task, &made->form));
     TRY(gpurun_tuned(context, &runs_per_unit, &per_unit));
     made->radix = 1U << made->form.radix_bits;
     made->passes = larger(8 * task->key_size / made->form.radix_bits, 2);
@@ -109,7 +108,7 @@ static gpurun_status make_plan(gpurun_context *context, const sort_task *task, p
     TRY(gpurun_scratch(context, SCRATCH_SMALL, (table + 1) * gpurun_type_size(task->position),
                        &made->starts));
     TRY(gpurun_scratch(context, SCRATCH_COUNTERS, sizeof(cl_uint), &made->tickets));
-    return build(context, made, rank);
+    return build(context, made);
 }
 
 static gpurun_status survey(gpurun_context *context, const plan *made)

@@ -1,71 +1,88 @@
 #include "array/operation.h"
 
+// A tile must be large, because each costs its group a fixed wait for the ledger.
 static const tunable group_size = {"scan.group", .gpu = 256, .cpu = 1, .most = 1024};
-static const tunable steps = {"scan.steps", .gpu = 16, .cpu = 1024, .most = 4096};
-static const tunable resident = {"scan.resident", .gpu = 512, .cpu = 1, .most = 2048};
+static const tunable steps = {"scan.steps", .gpu = 24, .cpu = 1024, .most = 4096};
+static const tunable groups_per_unit = {"scan.groups", .gpu = 1, .cpu = 1, .most = 16};
+
+enum { BUNCH = 4 }; // as in scan.cl
 
 typedef struct {
     library_program *program;
     operand input, output;
-    unsigned group_size, fanout;
-    cl_uint tiles, tag;
-    cl_mem tree, tickets;
-    gpurun_span *span;
+    unsigned group_size;
+    size_t tiles, groups;
+    cl_mem ledger, tickets;
+    cl_uint tag;
 } plan;
+
+// The largest group, and then the most steps, whose tile fits local memory beside what lanes need.
+static gpurun_status choose_tile(gpurun_context *context, size_t pack_bytes, unsigned *group,
+                                 unsigned *per_item)
+{
+    TRY(gpurun_tuned_group(context, &group_size, group));
+    TRY(gpurun_tuned(context, &steps, per_item));
+    if (!context->target.cpu_schedule) {
+        size_t room = context->target.local_bytes - 64;
+        size_t lane_bytes = 4 + divide_up(GPURUN_CARRY_BYTES, context->target.lanes);
+        while (*group > context->target.lanes && *group * (BUNCH * pack_bytes + lane_bytes) > room)
+            *group /= 2;
+        *per_item = smaller(*per_item, (room / *group - lane_bytes) / pack_bytes);
+    }
+    *per_item = larger(*per_item / BUNCH, 1) * BUNCH;
+    return GPURUN_OK;
+}
 
 static gpurun_status make_plan(gpurun_context *context, const operation *task, bool exclusive,
                                plan *made)
 {
     // Narrow integers widen to 32 bits in a GPU's registers, and 16-bit floats on any device.
-    size_t widest = larger(gpurun_type_size(task->type), gpurun_type_size(task->out));
-    unsigned pack = gpurun_pack_width(context, larger(widest, 4)), per_item, resident_items;
-    TRY(gpurun_tuned_group(context, &group_size, &made->group_size));
-    TRY(gpurun_tuned(context, &steps, &per_item));
-    TRY(gpurun_tuned(context, &resident, &resident_items));
-    made->tiles =
-        larger(divide_up(made->input.count, (uint64_t)made->group_size * per_item * pack), 1);
-    made->fanout = larger(made->group_size, 32);
+    size_t widest = larger(larger(gpurun_type_size(task->type), gpurun_type_size(task->out)), 4);
+    unsigned pack = gpurun_pack_width(context, widest), per_item, per_unit;
+    TRY(choose_tile(context, pack * widest, &made->group_size, &per_item));
+    TRY(gpurun_tuned(context, &groups_per_unit, &per_unit));
+    if (!context->target.cpu_schedule && !gpurun_can(context, CAN_LARGE_LOCAL))
+        per_unit *= 4; // of the smaller tiles, a compute unit may hold several
+    made->tiles = divide_up(made->input.count, (uint64_t)made->group_size * per_item * pack);
+    made->groups = larger(smaller(made->tiles, per_unit * context->info.device->compute_units), 1);
 
-    size_t nodes = made->tiles + made->tiles / (made->fanout - 1) + 8;
-    TRY(gpurun_mailboxes(context, nodes * GPURUN_CARRY_BYTES / 4, &made->tree, &made->tag));
+    TRY(gpurun_mailboxes(context, made->tiles * GPURUN_CARRY_BYTES / 4, &made->ledger, &made->tag));
     TRY(gpurun_scratch(context, SCRATCH_COUNTERS, sizeof(cl_uint), &made->tickets));
     bool aligned =
         gpurun_operand_aligned(&made->input, pack) && gpurun_operand_aligned(&made->output, pack);
-    return gpurun_library_program(
-        context, &made->program, "array/scan.cl",
-        "%s;EXCLUSIVE=%d;PACK=%u;ALIGNED=%d;BYPASS_CACHE=%d;GROUP_SIZE=%u;STEPS=%u;FANOUT=%u;"
-        "RESIDENT_ITEMS=%u",
-        task->defines, exclusive, pack, aligned,
-        aligned && gpurun_bypasses_cache(context, &made->output), made->group_size, per_item,
-        made->fanout, resident_items);
+    return gpurun_library_program(context, &made->program, "array/scan.cl",
+                                  "%s;EXCLUSIVE=%d;PACK=%u;ALIGNED=%d;BYPASS_CACHE=%d;GROUP_SIZE=%"
+                                  "u;STEPS=%u;RESIDENT_ITEMS=%u",
+                                  task->defines, exclusive, pack, aligned,
+                                  aligned && gpurun_bypasses_cache(context, &made->output),
+                                  made->group_size, per_item, per_unit * made->group_size);
 }
 
-// For a device whose work-groups may not wait for each other.
-static gpurun_status build_tree(gpurun_context *context, const plan *made)
+static gpurun_status launch(gpurun_context *context, const plan *made, gpurun_carry carry,
+                            gpurun_span *span)
 {
-    TRY(gpurun_library_launch(
-        context, made->program,
-        &(library_launch){
-            .kernel = "total_tiles",
-            .groups = made->tiles - 1,
-            .group_size = made->group_size,
-            ARGS(OPERAND_ARGS(made->input), GPURUN_ARG(made->tree), GPURUN_ARG(made->tag)),
-            .span = made->span,
-        }));
-    for (cl_uint first = 0, width = made->tiles; width > made->fanout;) {
+    cl_ulong count = made->input.count;
+    if (made->tiles > 1 && !gpurun_can(context, CAN_PROGRESS))
         TRY(gpurun_library_launch(context, made->program,
                                   &(library_launch){
-                                      .kernel = "total_rows",
-                                      .groups = (width - 1) / made->fanout,
+                                      .kernel = "fill_ledger",
+                                      .groups = made->tiles - 1, // the last comes before no other
                                       .group_size = made->group_size,
-                                      ARGS(GPURUN_ARG(made->tree), GPURUN_ARG(made->tag),
-                                           GPURUN_ARG(first), GPURUN_ARG(width)),
-                                      .span = made->span,
+                                      ARGS(OPERAND_ARGS(made->input), GPURUN_ARG(count),
+                                           GPURUN_ARG(made->ledger), GPURUN_ARG(made->tag)),
+                                      .span = span,
                                   }));
-        first += width;
-        width = divide_up(width, made->fanout);
-    }
-    return GPURUN_OK;
+    return gpurun_library_launch(
+        context, made->program,
+        &(library_launch){
+            .kernel = "scan",
+            .groups = made->groups,
+            .group_size = made->group_size,
+            ARGS(OPERAND_ARGS(made->input), GPURUN_ARG(count), GPURUN_ARG(made->ledger),
+                 GPURUN_ARG(made->tag), GPURUN_ARG(made->tickets), OPERAND_ARGS(made->output),
+                 GPURUN_ARG(carry.in), GPURUN_ARG(carry.out)),
+            .span = span,
+        });
 }
 
 gpurun_status gpurun_scan(gpurun_context *context, const gpurun_scan_args *args)
@@ -79,27 +96,12 @@ gpurun_status gpurun_scan(gpurun_context *context, const gpurun_scan_args *args)
     plan made = {
         .input = {"input", args->input, args->input_offset, args->count, .type = task.type},
         .output = {"output", args->output, args->output_offset, args->count, .type = task.out},
-        .span = args->span,
     };
     gpurun_carry carry = args->carry;
     TRY(gpurun_operand_check(&made.input));
     TRY(gpurun_operand_check(&made.output));
     TRY(gpurun_operand_check_in_place(&made.input, &made.output));
     TRY(gpurun_carry_prepare(&carry));
-
     TRY(make_plan(context, &task, args->exclusive, &made));
-    if (made.tiles > 1 && !gpurun_can(context, CAN_PROGRESS))
-        TRY(build_tree(context, &made));
-    cl_ulong count = args->count;
-    return gpurun_library_launch(
-        context, made.program,
-        &(library_launch){
-            .kernel = "scan",
-            .groups = made.tiles,
-            .group_size = made.group_size,
-            ARGS(OPERAND_ARGS(made.input), GPURUN_ARG(count), GPURUN_ARG(made.tree),
-                 GPURUN_ARG(made.tag), GPURUN_ARG(made.tickets), OPERAND_ARGS(made.output),
-                 GPURUN_ARG(carry.in), GPURUN_ARG(carry.out)),
-            .span = args->span,
-        });
+    return launch(context, &made, carry, args->span);
 }

@@ -31,9 +31,8 @@ static gpurun_status build(gpurun_context *context, library_program *entry)
 
     char options[64] = "-w "; // PoCL would print a count of warnings
     const char *resident = strstr(entry->defines, "RESIDENT_ITEMS=");
-    if (resident)
-        gpurun_vendor_limit_registers(&context->device,
-                                      strtoul(strchr(resident, '=') + 1, NULL, 10),
+    if (resident && gpurun_can(context, CAN_PTX))
+        gpurun_nvidia_limit_registers(strtoul(strchr(resident, '=') + 1, NULL, 10),
                                       options + strlen(options), sizeof options - strlen(options));
     source_request request = {
         .target = &context->target,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static gpurun_status report_build_log(const gpurun_device *device, cl_program program, cl_int code,
-                                      const char *name)
+                                      const char *name, const char *source)
 {
     size_t size = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -14,7 +14,13 @@ static gpurun_status report_build_log(const gpurun_device *device, cl_program pr
     if (log && size)
         clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     gpurun_set_cl_error(code, "compiling %s for %s", name, device->name);
-    gpurun_set_error("%s:\n%s", gpurun_last_error(), log ? log : "");
+    char translated[8192] = "";
+    FILE *out = log ? fmemopen(translated, sizeof translated - 1, "w") : NULL;
+    if (out) {
+        gpurun_source_translate_log(source, log, out);
+        fclose(out);
+    }
+    gpurun_set_error("%s:\n%s", gpurun_last_error(), translated);
     free(log);
     return code == CL_OUT_OF_HOST_MEMORY ? GPURUN_OUT_OF_MEMORY : GPURUN_BUILD_FAILED;
 }
@@ -29,7 +35,7 @@ gpurun_status gpurun_program_compile(gpurun_context *context, const char *source
     code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
     if (code == CL_SUCCESS)
         return GPURUN_OK;
-    gpurun_status status = report_build_log(device, *program, code, name);
+    gpurun_status status = report_build_log(device, *program, code, name, source);
     RELEASE(clReleaseProgram, *program);
     return status;
 }

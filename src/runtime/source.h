@@ -25,4 +25,8 @@ typedef struct {
 // The caller frees the text.
 gpurun_status gpurun_source_expand(const source_request *request, char **text);
 
+// Copies a compiler's log for expanded `text`. NVIDIA's ignores #line and gives positions as
+// "<kernel>:123", which become the file and line that they came from.
+void gpurun_source_translate_log(const char *text, const char *log, FILE *out);
+
 #endif

@@ -7,8 +7,8 @@
 #include <string.h>
 
 // In the order of their bits.
-static const char *const capability_names[] = {"progress", "subgroups", "ptx", "amdgcn",
-                                               "large_local"};
+static const char *const capability_names[] = {"progress", "subgroups",   "ptx",
+                                               "amdgcn",   "large_local", "order_atomics"};
 
 typedef struct {
     const char *name;
@@ -20,10 +20,10 @@ static const path_info paths[] = {
     {"portable", 0, 0},
     {"subgroups", CAN_SUBGROUPS, CAN_PROGRESS},
     {"sm_60", CAN_PTX, CAN_PROGRESS},
-    {"sm_75", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL},
-    {"sm_80", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL},
-    {"sm_89", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL},
-    {"sm_90", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL},
+    {"sm_75", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
+    {"sm_80", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
+    {"sm_89", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
+    {"sm_90", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
     {"gcn", CAN_AMDGCN, CAN_PROGRESS},
     {"rdna", CAN_AMDGCN, CAN_PROGRESS},
     {"cdna", CAN_AMDGCN, CAN_PROGRESS},
@@ -97,19 +97,31 @@ static gpurun_status try_lanes(const device_record *device, const gpurun_context
     return GPURUN_OK;
 }
 
+static gpurun_status adopt_if_verified(const device_record *device, const gpurun_context_args *args,
+                                       capability extra, kernel_target *target)
+{
+    kernel_target richer = *target;
+    richer.capabilities |= extra;
+    if (extra == CAN_LARGE_LOCAL)
+        richer.local_bytes = device->large_local_bytes;
+    bool passed = false;
+    TRY(gpurun_target_verify(device, &richer, args->kernel_dir, &passed));
+    *target = passed ? richer : *target;
+    return GPURUN_OK;
+}
+
 static gpurun_status add_extras(const device_record *device, const gpurun_context_args *args,
                                 kernel_target *target)
 {
     // Unless a path is forced, even portable kernels use all that the device has.
-    unsigned extras = find_path(target->path)->extras | (args->path ? 0 : CAN_PROGRESS);
-    if (extras & CAN_LARGE_LOCAL && device->large_local_bytes > target->local_bytes) {
-        kernel_target large = *target;
-        large.capabilities |= CAN_LARGE_LOCAL;
-        large.local_bytes = device->large_local_bytes;
-        bool passed = false;
-        TRY(gpurun_target_verify(device, &large, args->kernel_dir, &passed));
-        *target = passed ? large : *target;
-    }
+    unsigned extras = find_path(target->path)->extras;
+    if (!args->path)
+        extras |=
+            CAN_PROGRESS | (device->is_cpu && device->groups_progress ? CAN_ORDER_ATOMICS : 0);
+    if (extras & CAN_LARGE_LOCAL && device->large_local_bytes > target->local_bytes)
+        TRY(adopt_if_verified(device, args, CAN_LARGE_LOCAL, target));
+    if (extras & CAN_ORDER_ATOMICS && !target->cpu_schedule)
+        TRY(adopt_if_verified(device, args, CAN_ORDER_ATOMICS, target));
     // On a GPU, reading another group's results takes the vendor's own fences.
     bool has_fences = device->is_cpu || target->capabilities & (CAN_PTX | CAN_AMDGCN);
     if (extras & CAN_PROGRESS && device->groups_progress && has_fences)

@@ -15,6 +15,8 @@ typedef enum {
     CAN_PTX = 1 << 2,         // inline PTX: shuffles, votes and fences
     CAN_AMDGCN = 1 << 3,      // AMD's builtins: permutes, ballots and fences
     CAN_LARGE_LOCAL = 1 << 4, // static local arrays beyond the size that the driver reports
+    // Where lanes meet on a word of local memory, the lower lane's atomic comes first.
+    CAN_ORDER_ATOMICS = 1 << 5,
 } capability;
 
 typedef struct {

@@ -7,3 +7,7 @@ INLINE uint opaque(uint value)
 {
     return value;
 }
+
+INLINE void prefetch_to_cache(const global void *address)
+{
+}

@@ -13,3 +13,8 @@ INLINE uint opaque(uint value)
     __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(value));
     return value;
 }
+
+INLINE void prefetch_to_cache(const global void *address)
+{
+    __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}

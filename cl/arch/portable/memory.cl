@@ -16,3 +16,12 @@ INLINE uint opaque(uint value)
 {
     return value;
 }
+
+INLINE void prefetch_to_cache(const global void *address)
+{
+#if GPURUN_IS_CPU && defined(__has_builtin) && !defined(__SPIR__)
+#if __has_builtin(__builtin_prefetch)
+    __builtin_prefetch((const void *)(size_t)address, 0, 2);
+#endif
+#endif
+}
