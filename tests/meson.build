@@ -5,13 +5,18 @@ endif
 
 # Each is tests/test_NAME.c. The slowest come first, so that the cores finish together.
 test_names = [
+  'radix_sort',
   'reduce',
+  'scan',
+  'merge_sort',
   'add',
   'lanes',
+  'cli_sort',
   'cli_arrays',
   'cli_check',
   'cli_devices',
   'cli_usage',
+  'sort_host',
   'cache',
   'launch',
   'program',
@@ -26,7 +31,8 @@ test_names = [
 
 test_support = static_library(
   'support',
-  ['cli.c', 'files.c', 'samples.c', 'shapes.c', 'support.c'],
+  ['cli.c', 'files.c', 'samples.c', 'shapes.c', 'sorting.c', 'support.c'],
+  include_directories: private_headers,
   dependencies: [cli_dep, cmocka],
 )
 

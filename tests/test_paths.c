@@ -33,6 +33,22 @@ TEST(a_wrong_primitive_fails)
     gpurun_context_close(context);
 }
 
+TEST(ordered_atomics_are_dropped_if_their_test_fails)
+{
+    gpurun_context *sound = open_context(.lanes = 32);
+    unsigned all = sound->target.capabilities;
+    gpurun_context_close(sound);
+    if (!(all & CAN_ORDER_ATOMICS))
+        skip();
+
+    // As if each pair of lanes took its turns the other way round.
+    copy_kernels_and_edit("arch/verify.cl", "s/atomic_inc(&counters\\[choice])/(& ^ 1)/");
+    gpurun_context *context = open_context(.lanes = 32, .kernel_dir = "kernels");
+    assert_int_equal(context->target.capabilities, all & ~CAN_ORDER_ATOMICS);
+    assert_null(strstr(gpurun_context_about(context)->capabilities, "order_atomics"));
+    gpurun_context_close(context);
+}
+
 TEST(a_path_that_the_driver_cannot_compile_is_dropped)
 {
     device_record device = default_context()->device;
@@ -44,7 +60,7 @@ TEST(a_path_that_the_driver_cannot_compile_is_dropped)
     kernel_target target;
     assert_ok(gpurun_target_choose(&device, &(gpurun_context_args){.lanes = 32}, &target));
     assert_string_equal(target.path, "portable");
-    assert_int_equal(target.capabilities & ~CAN_PROGRESS, 0);
+    assert_int_equal(target.capabilities & ~(CAN_PROGRESS | CAN_ORDER_ATOMICS), 0);
     assert_fails(GPURUN_NO_DEVICE, "known-answer test",
                  gpurun_target_choose(&device, &(gpurun_context_args){.path = foreign}, &target));
 }
@@ -66,6 +82,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_path_of_the_device_passes),
         files_test(a_wrong_primitive_fails),
+        files_test(ordered_atomics_are_dropped_if_their_test_fails),
         cmocka_unit_test(a_path_that_the_driver_cannot_compile_is_dropped),
         cmocka_unit_test(the_portable_path_has_no_capabilities),
     };

@@ -2,6 +2,10 @@
 #include "files.h"
 #include "shapes.h"
 
+#include "runtime/source.h"
+
+#include <stdlib.h>
+
 #define KERNEL(answer) "kernel void k(global int *out) { *out = " answer "; }\n"
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -89,6 +93,36 @@ TEST(names_the_file_and_line_of_an_error)
     assert_contains(gpurun_last_error(), "missing.h");
 }
 
+static void assert_translates(const char *text, const char *log, const char *expected)
+{
+    char *translated;
+    size_t size;
+    FILE *out = open_memstream(&translated, &size);
+    assert_non_null(out);
+    gpurun_source_translate_log(text, log, out);
+    fclose(out);
+    assert_string_equal(translated, expected);
+    free(translated);
+}
+
+TEST(translates_the_log_of_a_compiler_that_ignores_line_directives)
+{
+    const char *text = "#define A 1\n"
+                       "#line 1 \"main.cl\"\n"
+                       "line three\n"
+                       "#line 7 \"odd \\\\ \\\"name\\\".h\"\n"
+                       "\n"
+                       "line six\n"
+                       "#line 40\n"
+                       "line eight";
+    assert_translates(text, "<kernel>:1:9: error", "defines:1:9: error");
+    assert_translates(text, "at <kernel>:3:1: error\n<kernel>:6:2: note\n",
+                      "at main.cl:1:1: error\nodd \\ \"name\".h:8:2: note\n");
+    assert_translates(text, "<kernel>:8:5:", "odd \\ \"name\".h:40:5:");
+    assert_translates(text, "other.cl:3:1: error", "other.cl:3:1: error");
+    assert_translates("one line", "<kernel>:999:1:", "defines:2:1:"); // stops at the end
+}
+
 TEST(refuses_what_is_no_source)
 {
     files_write("wide.cl", "k\0e\0", 4);
@@ -121,6 +155,7 @@ int main(void)
         files_test(ignores_includes_that_the_compiler_would),
         files_test(includes_after_a_comment_on_the_same_line),
         files_test(names_the_file_and_line_of_an_error),
+        cmocka_unit_test(translates_the_log_of_a_compiler_that_ignores_line_directives),
         files_test(refuses_what_is_no_source),
         files_test(lists_the_kernels_when_the_name_is_wrong),
     };

@@ -38,8 +38,13 @@ size_t gpurun_sort_capacity(const gpurun_context *context, const gpurun_sort_arg
     size_t key = args ? key_size_of(args) : 0;
     if (!context || !key)
         return 0;
-    bool in_place = args->keys && args->keys == args->sorted_keys;
-    uint64_t tenths = (key + args->value_size) * (in_place ? 21 : 31);
+    bool one_key_array = args->keys && args->keys == args->sorted_keys &&
+                         args->keys_offset == args->sorted_keys_offset;
+    bool one_value_array = args->indices || (args->values && args->values == args->sorted_values &&
+                                             args->values_offset == args->sorted_values_offset);
+    // The caller's one or two arrays, and 1.1 more as scratch.
+    uint64_t tenths =
+        key * (one_key_array ? 21 : 31) + args->value_size * (one_value_array ? 21 : 31);
     uint64_t room = context->info.memory_bytes - smaller(context->info.memory_bytes / 8, 512 * MIB);
     return smaller(room * 10 / tenths,
                    context->info.max_allocation_bytes / larger(key, args->value_size));

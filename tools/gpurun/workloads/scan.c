@@ -14,7 +14,7 @@ static const option options[] = {
 typedef struct {
     uint64_t integer;
     double real;
-    long double sum, magnitude; // of the floats before the current block
+    long double sum, lost, magnitude; // of the floats before the current block
 } running;
 
 typedef struct {
@@ -146,7 +146,10 @@ static void check_sums(job *work, size_t first, size_t count, const char *got)
         element_store_float(out, (double)exact, expected);
         job_mismatch_at(work, first + i, out, got + i * gpurun_type_size(out), expected);
     }
-    state->so_far.sum += in_block;
+    // Kahan's sum, or the blocks' rounding errors would pass the bound for f64 in a long array.
+    long double term = in_block - state->so_far.lost, sum = before + term;
+    state->so_far.lost = isfinite(sum) ? (sum - before) - term : 0;
+    state->so_far.sum = sum;
     state->so_far.magnitude = magnitude;
 }
 

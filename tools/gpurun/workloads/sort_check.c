@@ -179,14 +179,33 @@ void sort_check_piece(job *work, sort_check *check, unsigned output, const void 
     }
 }
 
-static bool fetch_permutation(job *work, sort_check *check)
+static bool needs_second_sort(const gpurun_sort_args *sort)
+{
+    // Equal floats can differ in their bits, and so can keys that the user's order ties.
+    bool ties_show = sort->less || gpurun_type_is_float(sort->type);
+    return !sort->indices && (sort->value_size || (sort->method == GPURUN_SORT_MERGE && ties_show));
+}
+
+static gpurun_sort_args second_sort(const job *work, const sort_check *check)
 {
     gpurun_sort_args sort = check->sort;
-    gpurun_type type = work->count <= UINT32_MAX ? GPURUN_U32 : GPURUN_U64;
-    size_t key_bytes = work->count * gpurun_type_size(sort.type);
     sort.indices = true;
-    sort.value_size = gpurun_type_size(type);
+    sort.value_size = work->count <= UINT32_MAX ? sizeof(uint32_t) : sizeof(uint64_t);
     sort.count = work->count;
+    return sort;
+}
+
+size_t sort_check_capacity(const job *work, const sort_check *check)
+{
+    gpurun_sort_args sort = second_sort(work, check);
+    return needs_second_sort(&check->sort) ? gpurun_sort_capacity(work->context, &sort) : SIZE_MAX;
+}
+
+static bool fetch_permutation(job *work, sort_check *check)
+{
+    gpurun_sort_args sort = second_sort(work, check);
+    gpurun_type type = sort.value_size == sizeof(uint32_t) ? GPURUN_U32 : GPURUN_U64;
+    size_t key_bytes = work->count * gpurun_type_size(sort.type);
     bool done =
         array_allocate(type, &(array_shape){1, {work->count}}, &check->permutation) &&
         succeeded(gpurun_buffer_create(work->context, key_bytes, &sort.keys)) &&
@@ -210,9 +229,7 @@ bool sort_check_prepare(job *work, sort_check *check)
         return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
     if (sort->less && !comparison_build(work->context, sort, &check->comparison))
         return false;
-    // Equal floats can differ in their bits, and so can keys that the user's order ties.
-    bool ties_show = sort->less || gpurun_type_is_float(sort->type);
-    if (sort->indices || !(sort->value_size || (sort->method == GPURUN_SORT_MERGE && ties_show)))
+    if (!needs_second_sort(sort))
         return true;
 
     if (!fetch_permutation(work, check))

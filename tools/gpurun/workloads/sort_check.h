@@ -20,6 +20,8 @@ typedef struct {
     _Alignas(8) char last_key[8];
 } sort_check;
 
+// The most keys that the check has device memory for.
+size_t sort_check_capacity(const job *work, const sort_check *check);
 bool sort_check_prepare(job *work, sort_check *check);
 void sort_check_piece(job *work, sort_check *check, unsigned output, const void *elements,
                       size_t first, size_t count);
