@@ -25,14 +25,14 @@ INLINE position sum_of(position4 parts)
 
 INLINE quartet quartet_at(ulong merge, ulong run_length, ulong count)
 {
-    ulong4 firsts = min((4 * merge + (ulong4)(0, 1, 2, 3)) * run_length, count);
+    ulong4 firsts = min((4 * merge + (ulong4)(0, 1, 2, 3)) * run_length, (ulong4)count);
     return (quartet){CONVERT(VECTOR(POSITION, 4))(firsts),
-                     CONVERT(VECTOR(POSITION, 4))(min(count - firsts, run_length))};
+                     CONVERT(VECTOR(POSITION, 4))(min(count - firsts, (ulong4)run_length))};
 }
 
 INLINE position4 samples_in(quartet runs)
 {
-    return runs.lengths / SPACING + min(runs.lengths % SPACING, (position)1);
+    return runs.lengths / SPACING + min(runs.lengths % SPACING, (position4)1);
 }
 
 // If the cuts cannot be trusted, any that do not cross will do: the result is only a permutation.
@@ -92,8 +92,8 @@ kernel void find_cuts(PASS_PARAMETERS)
 
     const global key *source = (to_output ? SPARE_ARRAYS : OUTPUT_ARRAYS).keys;
     key sample = source[at];
-    position4 is_own = CONVERT(VECTOR(POSITION, 4))((uint4)(0, 1, 2, 3) == own & 1);
-    position4 low = is_own * index, high = is_own != 0 ? low : samples_in(runs);
+    position4 is_own = CONVERT(VECTOR(POSITION, 4))((uint4)(0, 1, 2, 3) == own); // a mask
+    position4 low = is_own & index, high = is_own != 0 ? low : samples_in(runs);
     position4 samples = count_preceding(source, runs, sample, own, low, high, SPACING);
     if (sum_of(samples) % SAMPLES != 0)
         return;
