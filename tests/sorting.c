@@ -256,16 +256,22 @@ static void check_and_free(sorter how, sample keys, size_t turn)
     sample_free(&keys);
 }
 
-void check_usual_keys(sorter how)
+void check_awkward_sizes(sorter how)
 {
     gpurun_type type = how.kind.type;
     for (size_t i = 0; i < awkward_size_count; i++) {
         value_kind kind = (i + type) % VALUE_KINDS;
         check_and_free(how, sample_random(type, awkward_sizes[i], kind, i), i / 3 + type);
     }
+}
+
+void check_kinds_of_keys(sorter how, size_t count)
+{
+    gpurun_type type = how.kind.type;
     for (distribution kind = UNIFORM; kind <= ONE_HOT; kind++)
-        check_and_free(how, distributed_keys(type, 30011 + kind, kind), kind + type);
-    check_and_free(how, random_bits(type, 30011, 1), type);
+        check_and_free(how, distributed_keys(type, count, kind), kind + type);
+    check_and_free(how, random_bits(type, count, 1), type);
+    check_and_free(how, sample_random(type, count, VALUES_NAN, 1), type + 1);
 }
 
 void check_many_keys(sorter how)

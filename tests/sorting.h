@@ -32,8 +32,10 @@ void check_sort(sorter how, sample keys, placement where);
 // Any order will do, but no key may be lost or parted from its value.
 void check_permutes(sorter how, sample keys, placement where);
 
-// Awkward sizes, extreme values and every distribution, in all placements by turns.
-void check_usual_keys(sorter how);
+// These two take the placements by turns.
+void check_awkward_sizes(sorter how);
+// Every distribution, extreme values and NaNs.
+void check_kinds_of_keys(sorter how, size_t count);
 // Many tiles, also on a GPU.
 void check_many_keys(sorter how);
 // Sorts that many keys, and holds the context's scratch memory to the promised bound.

@@ -22,6 +22,12 @@ static int close_all(void **state)
     return close_contexts(state);
 }
 
+static void check_usual_keys(sorter how)
+{
+    check_awkward_sizes(how);
+    check_kinds_of_keys(how, 30011);
+}
+
 // The radix sort shares the code that ranks a key, and its tests have the remaining types.
 TEST(sorts_every_width_and_kind_of_key)
 {

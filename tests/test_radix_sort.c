@@ -4,13 +4,15 @@
 
 #include <stdio.h>
 
+enum { COUNT = 50021 }; // a few tiles, and odd, so that there is a middle key
+
 // Keys that are alike but for the bytes in `varying`, so that the other passes are skipped.
 static void check_varying_bytes(sorter how, unsigned varying)
 {
     uint64_t mask = 0, seed = varying;
     for (int byte = 0; byte < 8; byte++)
         mask |= varying >> byte & 1 ? (uint64_t)(byte == 2 ? 0x10 : 0xff) << 8 * byte : 0;
-    sample keys = sample_zeros(how.kind.type, 26003);
+    sample keys = sample_zeros(how.kind.type, COUNT);
     for (size_t i = 0; i < keys.count; i++)
         sample_set_bits(keys, i, 0x3a5a5a5a3a5a3a5a ^ (random_next(&seed) & mask));
     for (placement where = APART; where < PLACEMENTS; where++)
@@ -22,7 +24,7 @@ static void check_varying_bytes(sorter how, unsigned varying)
 // A pass may be skipped only if no key at all needs it.
 static void check_one_odd_key(sorter how)
 {
-    sample keys = sample_zeros(how.kind.type, 40001);
+    sample keys = sample_zeros(how.kind.type, COUNT);
     for (size_t at = 0; at < keys.count; at += keys.count / 2) {
         sample_set(keys, at, 1);
         check_sort(how, keys, at ? BOTH_IN_PLACE : APART);
@@ -34,7 +36,7 @@ static void check_one_odd_key(sorter how)
 static void check_variant(sorter how)
 {
     static const unsigned patterns[] = {0x00, 0x01, 0x02, 0x04, 0x09, 0x0e, 0x80, 0x7f};
-    check_usual_keys(how);
+    check_kinds_of_keys(how, COUNT);
     check_one_odd_key(how);
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         check_varying_bytes(how, patterns[i]);
@@ -67,6 +69,15 @@ TEST(sorts_every_type)
             check_variant((sorter){context, variants[i].kind, variants[i].offset});
 }
 
+// The GPU schedule has a kernel for each of several tile sizes, so only one variant meets them all.
+TEST(sorts_awkward_sizes)
+{
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        FOR_SHAPE (context, variants[i].shape)
+            if (variants[i].shape <= 1 || tests_everything())
+                check_awkward_sizes((sorter){context, variants[i].kind, variants[i].offset});
+}
+
 TEST(sorts_a_million_keys)
 {
     for (size_t i = 0; i < LARGE_VARIANTS; i++)
@@ -81,12 +92,12 @@ TEST(stays_within_its_scratch_memory)
             check_scratch_bound((sorter){context, variants[i].kind, 0}, 3000017);
 }
 
-// Small groups count narrower digits, so there are twice the passes. A tile has 64 keys.
+// Small groups count narrower digits, so there are twice the passes. A tile has 32 keys.
 TEST(sorts_in_small_groups)
 {
-    gpurun_context *context = open_context(.lanes = 16, .tuning = "radix.group=32,radix.bytes=24");
+    gpurun_context *context = open_context(.lanes = 16, .tuning = "radix.group=32,radix.bytes=12");
     sorter how = {context, {.type = GPURUN_F64, .value_size = 4, .indices = true}, 0};
-    for (size_t count = 63; count <= 129; count++) {
+    for (size_t count = 1; count <= 97; count++) {
         sample keys = sample_random(how.kind.type, count, VALUES_NAN, count);
         check_sort(how, keys, count % PLACEMENTS);
         sample_free(&keys);
@@ -178,6 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorts_every_type),
+        cmocka_unit_test(sorts_awkward_sizes),
         cmocka_unit_test(sorts_a_million_keys),
         cmocka_unit_test(stays_within_its_scratch_memory),
         cmocka_unit_test(sorts_in_small_groups),
