@@ -54,7 +54,7 @@ static const struct {
     {5, 128, {.type = GPURUN_I64, .descending = true}},
     {0, 128, {.type = GPURUN_U64, .value_size = 4, .descending = true}},
     {0, 1, {.type = GPURUN_F16}},
-    {3, 1, {.type = GPURUN_I8}},
+    {0, 1, {.type = GPURUN_I8}},
     {0, 0, {.type = GPURUN_BF16, .descending = true}},
     {0, 0, {.type = GPURUN_U16, .value_size = 4, .descending = true}},
     {0, 0, {.type = GPURUN_U8, .value_size = 8, .indices = true, .descending = true}},

@@ -237,7 +237,7 @@ static const variant sums[] = {
     {GPURUN_SUM, GPURUN_F32, .exclusive = true, .shape = 1},
     {GPURUN_SUM, GPURUN_U32, GPURUN_U32, .exclusive = true, .offset = 1, .shape = 4},
     {GPURUN_SUM, GPURUN_F64, .exclusive = true, .offset = 1, .shape = 2},
-    {GPURUN_SUM, GPURUN_F16, .offset = 1, .shape = 5},
+    {GPURUN_SUM, GPURUN_F16, .offset = 1, .shape = 0},
     {GPURUN_SUM, GPURUN_BF16, GPURUN_F64, .offset = 64, .shape = 0},
     {GPURUN_SUM, GPURUN_I8, .offset = 64, .shape = 0},
     {GPURUN_SUM, GPURUN_I64, GPURUN_I32, .shape = 2},
@@ -253,7 +253,7 @@ TEST(finds_running_extremes)
 {
     static const variant extremes[] = {
         {GPURUN_MIN, GPURUN_F16, .exclusive = true, .shape = 0},
-        {GPURUN_MAX, GPURUN_F32, .exclusive = true, .shape = 3},
+        {GPURUN_MAX, GPURUN_F32, .exclusive = true, .shape = 5},
         {GPURUN_MAX, GPURUN_I16, .exclusive = true, .offset = 1, .shape = 0},
         {GPURUN_MIN, GPURUN_U8, .offset = 1, .shape = 0},
         {GPURUN_MIN, GPURUN_U64, .exclusive = true, .shape = 0},
