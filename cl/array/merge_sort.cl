@@ -6,8 +6,18 @@
 // cuts a run has at most one more stretch of SPACING keys than it has samples, so a slice fits.
 //
 // Defines: those of sort_arrays.cl and, unless RECORDS, of sort_key.cl; GROUP_SIZE, ITEMS, SPACING
-// and SAMPLES; and USERS_ORDER if a function `less` comes before this file.
+// and SAMPLES; NATIVE_ORDER if the device can compare these floats; and USERS_ORDER if a function
+// `less` comes before this file.
 #include "arch/memory.cl"
+
+// The user's declarations come first, and may well have taken these names.
+#define arrays gpurun_arrays
+#define entry gpurun_entry
+#define key gpurun_key
+#define position gpurun_position
+#define rank gpurun_rank
+#define slice gpurun_slice
+#define value gpurun_value
 
 #if RECORDS
 typedef record key;
@@ -22,6 +32,9 @@ INLINE bool goes_before(key a, key b)
 {
 #if USERS_ORDER
     return DESCENDING ? less(COMPARED(b), COMPARED(a)) : less(COMPARED(a), COMPARED(b));
+#elif NATIVE_ORDER // far cheaper than two ranks; a comparison with NaN is false
+    VALUE(TYPE) x = COMPARED(a), y = COMPARED(b);
+    return (x == x) & !(DESCENDING ? x <= y : x >= y);
 #else
     return rank_of(a) < rank_of(b);
 #endif

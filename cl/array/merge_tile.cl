@@ -97,20 +97,44 @@ INLINE void merge_round(local tile_memory *tile, run_pair runs, uint taken)
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+INLINE void order_pair(entry mine[ITEMS], uint first, uint second, uint size)
+{
+    entry low = mine[first], high = mine[second];
+    bool swaps = second < size && goes_before(high.bits, low.bits);
+    mine[first] = swaps ? high : low;
+    mine[second] = swaps ? low : high;
+}
+
+#if USERS_ORDER || VALUE_BYTES || INFINITY_BITS
 // Swapping only neighbours, and only when they are out of order, keeps this stable.
 INLINE void sort_registers(entry mine[ITEMS], uint size)
 {
     OVER_REGISTERS
     for (uint round = 0; round < ITEMS; round++) {
         OVER_REGISTERS
-        for (uint i = round % 2; i + 1 < ITEMS; i += 2) {
-            entry low = mine[i], high = mine[i + 1];
-            bool swaps = i + 1 < size && goes_before(high.bits, low.bits);
-            mine[i] = swaps ? high : low;
-            mine[i + 1] = swaps ? low : high;
+        for (uint i = round % 2; i + 1 < ITEMS; i += 2)
+            order_pair(mine, i, i + 1, size);
+    }
+}
+#else
+// Equal integers cannot be told apart, so Batcher's network will do, with far fewer comparisons.
+INLINE void sort_registers(entry mine[ITEMS], uint size)
+{
+    UNROLLED
+    for (int level = 0; 1 << level < ITEMS; level++) {
+        UNROLLED
+        for (int step = 0; step < 8; step++) {
+            uint run = 1 << level, gap = run >> step;
+            UNROLLED
+            for (uint i = 0; i < ITEMS; i++) {
+                bool lower = ((i & gap) != 0) == (gap < run);
+                if (gap && lower && i + gap < ITEMS && (i ^ (i + gap)) < 2 * run)
+                    order_pair(mine, i, i + gap, size);
+            }
         }
     }
 }
+#endif
 
 INLINE void sort_tile(local tile_memory *tile, uint size)
 {

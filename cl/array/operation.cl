@@ -93,7 +93,7 @@ typedef struct {
 
 INLINE bool beats(work a, work b)
 {
-    return BEATS(a, b) || (a != a && b == b);
+    return BEATS(a, b) | ((a != a) & (b == b));
 }
 
 // Index 0 is right for the identity: if nothing beats it, all elements equal it.
@@ -104,8 +104,8 @@ INLINE state state_of(work value)
 
 INLINE state combine(state a, state b)
 {
-    bool takes_b = beats(b.value, a.value) || (!beats(a.value, b.value) && b.index < a.index);
-    return takes_b ? b : a;
+    bool takes_b = beats(b.value, a.value) | (!beats(a.value, b.value) & (b.index < a.index));
+    return (state){takes_b ? b.value : a.value, takes_b ? b.index : a.index};
 }
 
 INLINE result result_of(state s)

@@ -18,11 +18,6 @@ INLINE uint digit_of(key bits, uint shift)
     return (uint)(rank_of(bits) >> shift) % RADIX;
 }
 
-INLINE value value_at(radix_pass pass, position at)
-{
-    return INDICES && pass.first ? at : pass.from.values[at];
-}
-
 // `varying` has a bit for each digit in which the keys differ; the other passes are skipped. Keys
 // go back and forth between the output and the spare arrays, and must end in the output. In place,
 // they also start there, which takes an even number of passes.

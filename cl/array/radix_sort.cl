@@ -19,13 +19,21 @@
 #include "lib/collectives.cl"
 
 #if GPURUN_CPU_SCHEDULE
-#include "array/radix_lines.cl"
+#include "array/radix_cpu.cl"
 #else
-#include "array/radix_tile.cl"
+#include "array/radix_gpu.cl"
 #endif
 
+// What the survey adds up. It is zero between sorts: the passes clear what they have used, which
+// saves a launch.
 typedef struct {
+    uint tickets;
     uint varying; // a bit for each digit in which the keys differ
+    uint starts[PASSES][RADIX];
+} findings;
+
+typedef struct {
+    uint varying; // the first pass's copy for the later ones
     position starts[];
 } table;
 
@@ -56,7 +64,7 @@ INLINE void visit(sweep *state, key bits, uint turn, bool counts)
 
 INLINE void sweep_run(sweep *state, const global key *keys, ulong first, ulong end, bool counts)
 {
-    enum { STEPS = GROUP_SIZE == 1 ? 1 : 8, STRIDE = GROUP_SIZE * PACK };
+    enum { STEPS = GROUP_SIZE == 1 ? 1 : GROUP_SIZE > 256 ? 8 : 16, STRIDE = GROUP_SIZE * PACK };
     for (uint i = item_id(); counts && i < TALLIED * RADIX * COPIES; i += GROUP_SIZE)
         ((local uint *)state->tallies)[i] = 0;
     group_sync();
@@ -89,7 +97,7 @@ INLINE uint sum_of_copies(local tally *counts, uint digit)
 
 // Finds the digits that vary and, for a chain, adds up where each digit's keys start.
 GROUP_KERNEL void survey(const global key *keys, ulong keys_offset, ulong count, ulong run,
-                         global table *found)
+                         global findings *found)
 {
     DECLARE_LANES(lanes);
     local tally tallies[TALLIED];
@@ -113,13 +121,17 @@ GROUP_KERNEL void survey(const global key *keys, ulong keys_offset, ulong count,
         uint all, own = item_id() < RADIX ? sum_of_copies(&tallies[i], item_id()) : 0;
         uint start = count_group_scan(lanes, totals, own, &all);
         if (item_id() < RADIX)
-            atomic_add(&found->starts[i * RADIX + item_id()], start);
+            atomic_add(&found->starts[i][item_id()], start);
     }
 #endif
 }
 
-#define PASS_PARAMETERS SORT_PARAMETERS, uint in_place, uint number, ulong run, global table *found
-#define THIS_PASS route(number, found->varying, in_place, INPUT_ARRAYS, SPARE_ARRAYS, OUTPUT_ARRAYS)
+#define PASS_PARAMETERS                                                                            \
+    SORT_PARAMETERS, uint in_place, uint number, ulong run, global findings *found,                \
+        global table *kept
+#define THIS_PASS                                                                                  \
+    route(number, number == 0 ? found->varying : kept->varying, in_place, INPUT_ARRAYS,            \
+          SPARE_ARRAYS, OUTPUT_ARRAYS)
 
 #if !CHAINED
 // The table is by digit and then by run, so that its scan gives where each run's keys go.
@@ -131,34 +143,34 @@ GROUP_KERNEL void count_runs(PASS_PARAMETERS)
     sweep state = {.tallies = tallies, .shift = pass.shift};
     sweep_run(&state, pass.from.keys, first, pass.needed ? min(first + run, count) : first, true);
     for (uint digit = item_id(); digit < RADIX; digit += GROUP_SIZE)
-        found->starts[digit * get_num_groups(0) + get_group_id(0)] = sum_of_copies(tallies, digit);
+        kept->starts[digit * get_num_groups(0) + get_group_id(0)] = sum_of_copies(tallies, digit);
 }
 #endif
 
-GROUP_KERNEL void scatter(PASS_PARAMETERS, global ulong *boxes, uint tag, global uint *tickets)
+GROUP_KERNEL void scatter(PASS_PARAMETERS, global ulong *boxes, uint tag)
 {
-    radix_pass pass = THIS_PASS;
-#if GPURUN_CPU_SCHEDULE
-    ulong first = get_group_id(0) * run;
-    if (pass.needed)
-        move_run(pass, first, min(first + run, count), found->starts + get_group_id(0),
-                 get_num_groups(0));
-#else
-    DECLARE_LANES(lanes);
     local tile_memory tile;
-    local uint turn;
-    uint digit = item_id() % RADIX;
-#if CHAINED
-    uint first = take_turn(tickets, &turn), end = first + 1;
-    position next = first == 0 ? found->starts[number * RADIX + digit] : 0;
+    radix_pass pass = THIS_PASS;
+    if (get_global_id(0) == 0 && number == 0)
+        kept->varying = found->varying;
+    if (get_global_id(0) == 0 && number == 1)
+        found->varying = 0;
+#if GPURUN_CPU_SCHEDULE
+    if (pass.needed)
+        move_tile(&tile, pass, count, kept->starts);
 #else
-    uint first = get_group_id(0) * (run / TILE);
-    uint end = min(first + run / TILE, (count + TILE - 1) / TILE);
-    position next = found->starts[digit * get_num_groups(0) + get_group_id(0)];
-#endif
-    for (uint each = first; each < (pass.needed ? end : first); each++) {
-        next = move_tile(lanes, &tile, pass, each, count, next, boxes, tag);
-        if (CHAINED)
+    local uint turn;
+    ulong first = (CHAINED ? take_turn(&found->tickets, &turn) : get_group_id(0)) * run;
+    ulong end = pass.needed ? min(first + run, count) : first;
+    DECLARE_LANES(lanes);
+    uint digit = item_id() % RADIX;
+    position next = CHAINED ? 0 : kept->starts[digit * get_num_groups(0) + get_group_id(0)];
+    if (CHAINED && first == 0 && item_id() < RADIX)
+        next = atomic_xchg(&found->starts[number][digit], 0);
+    for (; first < end; first += TILE) {
+        next =
+            move_tile(lanes, &tile, pass, first / TILE, count, next, (chain){boxes + digit, tag});
+        if (CHAINED) // a run of one tile
             break;
     }
 #endif

@@ -26,30 +26,23 @@ INLINE ulong mail_data(ulong word)
     return word & ULONG_MAX >> MAIL_TAG_BITS;
 }
 
-// A number for this work-group, such that all groups with lower numbers have started: waiting for
-// those cannot hang. `tickets` is zero before and after the launch.
-INLINE uint take_turn(global uint *tickets, local uint *turn)
-{
-#if GROUPS_START_IN_ORDER || !GPURUN_CAN_PROGRESS
-    return get_group_id(0);
-#else
-    if (get_local_id(0) == 0) {
-        *turn = atomic_inc(tickets);
-        if (*turn == get_num_groups(0) - 1)
-            *tickets = 0;
-    }
-#if GROUP_SIZE > 1
-    barrier(CLK_LOCAL_MEM_FENCE);
-#endif
-    return *turn;
-#endif
-}
-
-// The next of the numbers from 0 to `draws` - 1. `tickets` is zero again after the last.
+// The next of the numbers from 0 to `draws` - 1. Groups that take their work in this order may wait
+// for lower numbers, whose holders are all running. `tickets` is zero again after the last draw.
 INLINE uint draw_ticket(global uint *tickets, uint draws)
 {
     uint ticket = atomic_inc(tickets);
     if (ticket == draws - 1)
-        *tickets = 0;
+        atomic_xchg(tickets, 0);
     return ticket;
+}
+
+// A ticket for this work-group, for a kernel in which each draws one.
+INLINE uint take_turn(global uint *tickets, local uint *turn)
+{
+    if (GROUPS_START_IN_ORDER)
+        return get_group_id(0);
+    if (get_local_id(0) == 0)
+        *turn = draw_ticket(tickets, get_num_groups(0));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *turn;
 }

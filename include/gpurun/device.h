@@ -40,6 +40,7 @@ typedef struct gpurun_device {
 
     bool fp64;
     bool fp16;
+    bool fp32_subnormals; // false if they are flushed to zero
     bool matrix_cores;
 
     // Best first, and NULL after the last, which is "portable". A context uses the first whose

@@ -10,20 +10,23 @@ static const tunable resident = {"merge.resident", .gpu = 1024, .cpu = 1, .most 
 
 enum { WAYS = 4, SEARCH_GROUP = 64 };
 
+// The kernels for one size of tile.
 typedef struct {
-    const sort_task *task;
     library_program *program;
     unsigned group_size, items;
     unsigned spacing, samples; // see merge_sort.cl
+} tiling;
+
+typedef struct {
+    const sort_task *task;
+    tiling runs, slices; // for the first runs, and for the merges
     cl_mem cuts, failed;
 } plan;
 
-static gpurun_status choose_shape(gpurun_context *context, plan *made)
+static gpurun_status choose_shape(gpurun_context *context, const sort_task *task, unsigned bytes,
+                                  tiling *made)
 {
-    const sort_task *task = made->task;
-    unsigned bytes;
     TRY(gpurun_tuned(context, &group_size, &made->group_size));
-    TRY(gpurun_tuned(context, &item_bytes, &bytes));
     // Padding may make an entry larger than its parts.
     size_t entry = round_up(task->key_size, larger(task->value_size, 1)) + task->value_size;
     if (task->value_size)
@@ -60,9 +63,18 @@ static char *comparison_source(const gpurun_sort_args *args)
                          args->declarations ? args->declarations : "", type, type, args->less);
 }
 
-static gpurun_status build(gpurun_context *context, plan *made)
+// A device that flushes subnormal floats to zero would call them equal.
+static bool compares_natively(const gpurun_device *device, gpurun_type type)
 {
-    const gpurun_sort_args *args = made->task->args;
+    return type == GPURUN_F64 ? device->fp64
+                              : gpurun_type_is_float(type) && device->fp32_subnormals;
+}
+
+static gpurun_status build(gpurun_context *context, const sort_task *task, unsigned bytes,
+                           tiling *made)
+{
+    const gpurun_sort_args *args = task->args;
+    TRY(choose_shape(context, task, bytes, made));
     unsigned resident_items;
     TRY(gpurun_tuned(context, &resident, &resident_items));
     char *comparison = comparison_source(args);
@@ -70,10 +82,11 @@ static gpurun_status build(gpurun_context *context, plan *made)
         return NO_HOST_MEMORY();
     gpurun_status status = gpurun_library_program_after(
         context, &made->program, comparison, "array/merge_sort.cl",
-        "%s;RECORDS=%d;USERS_ORDER=%d;GROUP_SIZE=%u;ITEMS=%u;SPACING=%u;SAMPLES=%u;RESIDENT_ITEMS=%"
-        "u",
-        made->task->defines, args->record_size != 0, args->less != NULL, made->group_size,
-        made->items, made->spacing, made->samples, resident_items);
+        "%s;RECORDS=%d;USERS_ORDER=%d;NATIVE_ORDER=%d;GROUP_SIZE=%u;ITEMS=%u;SPACING=%u;SAMPLES=%u;"
+        "RESIDENT_ITEMS=%u",
+        task->defines, args->record_size != 0, args->less != NULL,
+        compares_natively(context->info.device, args->type), made->group_size, made->items,
+        made->spacing, made->samples, resident_items);
     free(comparison);
     return status;
 }
@@ -86,16 +99,17 @@ typedef struct {
 
 static pass plan_pass(const plan *made, cl_ulong run_length)
 {
-    size_t count = made->task->count, samples_each = divide_up(run_length, made->spacing);
+    size_t count = made->task->count, samples_each = divide_up(run_length, made->slices.spacing);
     size_t runs = divide_up(count, run_length), whole_merges = (runs - 1) / WAYS;
-    size_t last_samples = divide_up(count - (runs - 1) * run_length, made->spacing);
+    size_t last_samples = divide_up(count - (runs - 1) * run_length, made->slices.spacing);
     pass next = {
         .run_length = run_length,
-        .slices_each = divide_up(WAYS * samples_each, made->samples),
+        .slices_each = divide_up(WAYS * samples_each, made->slices.samples),
         .samples = (runs - 1) * samples_each + last_samples,
     };
-    next.slices = whole_merges * next.slices_each +
-                  divide_up(next.samples - whole_merges * WAYS * samples_each, made->samples);
+    next.slices =
+        whole_merges * next.slices_each +
+        divide_up(next.samples - whole_merges * WAYS * samples_each, made->slices.samples);
     return next;
 }
 
@@ -103,7 +117,7 @@ static gpurun_status launch_in_pass(gpurun_context *context, const plan *made, c
                                     library_launch launch)
 {
     return gpurun_library_launch(
-        context, made->program,
+        context, made->slices.program,
         &(library_launch){
             .kernel = launch.kernel,
             .groups = launch.groups,
@@ -117,7 +131,7 @@ static gpurun_status launch_in_pass(gpurun_context *context, const plan *made, c
 
 static gpurun_status merge_pass(gpurun_context *context, const plan *made, const pass *current)
 {
-    unsigned group = smaller(SEARCH_GROUP, made->group_size);
+    unsigned group = smaller(SEARCH_GROUP, made->slices.group_size);
     TRY(launch_in_pass(
         context, made, current,
         (library_launch){"find_cuts", divide_up(current->samples, group), .group_size = group}));
@@ -126,16 +140,29 @@ static gpurun_status merge_pass(gpurun_context *context, const plan *made, const
                            (library_launch){"check_cuts", divide_up(current->slices, group),
                                             .group_size = group}));
     return launch_in_pass(context, made, current,
-                          (library_launch){"merge_slices", current->slices, made->group_size,
+                          (library_launch){"merge_slices", current->slices, made->slices.group_size,
                                            .span = made->task->args->span});
+}
+
+// Long first runs save passes. But where the keys are too few to fill a GPU, what counts is how
+// soon one slice is done, so the slices are shorter.
+static gpurun_status choose_tilings(gpurun_context *context, plan *made)
+{
+    unsigned bytes;
+    TRY(gpurun_tuned(context, &item_bytes, &bytes));
+    TRY(build(context, made->task, bytes, &made->runs));
+    made->slices = made->runs;
+    size_t tile = (size_t)made->runs.group_size * made->runs.items, count = made->task->count;
+    bool few = count > tile && count < tile * context->info.device->compute_units;
+    return few && !context->target.is_cpu ? build(context, made->task, bytes / 4 + 4, &made->slices)
+                                          : GPURUN_OK;
 }
 
 gpurun_status gpurun_merge_sort(gpurun_context *context, const sort_task *task)
 {
     plan made = {.task = task};
-    TRY(choose_shape(context, &made));
-    TRY(build(context, &made));
-    cl_ulong tile = (cl_ulong)made.group_size * made.items;
+    TRY(choose_tilings(context, &made));
+    cl_ulong tile = (cl_ulong)made.runs.group_size * made.runs.items;
     unsigned passes = 0;
     size_t most_slices = 0;
     for (cl_ulong length = tile; length < task->count; length *= WAYS, passes++)
@@ -143,11 +170,11 @@ gpurun_status gpurun_merge_sort(gpurun_context *context, const sort_task *task)
     TRY(gpurun_scratch(context, SCRATCH_SMALL, (most_slices + 1) * WAYS * sizeof(cl_ulong),
                        &made.cuts));
     cl_uint to_output = passes % 2 == 0;
-    TRY(gpurun_library_launch(context, made.program,
+    TRY(gpurun_library_launch(context, made.runs.program,
                               &(library_launch){
                                   .kernel = "sort_tiles",
                                   .groups = divide_up(task->count, tile),
-                                  .group_size = made.group_size,
+                                  .group_size = made.runs.group_size,
                                   ARGS(SORT_ARGS(task), GPURUN_ARG(to_output)),
                                   .span = task->args->span,
                               }));

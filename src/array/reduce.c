@@ -32,8 +32,9 @@ static gpurun_status make_plan(gpurun_context *context, const operation *task, p
     TRY(gpurun_scratch(context, SCRATCH_SMALL, made->groups * GPURUN_CARRY_BYTES, &made->partials));
     TRY(gpurun_scratch(context, SCRATCH_COUNTERS, sizeof(cl_uint), &made->finished));
     return gpurun_library_program(
-        context, &made->program, "array/reduce.cl", "%s;PACK=%u;ALIGNED=%d;GROUP_SIZE=%u;STEPS=%u",
-        task->defines, pack, gpurun_operand_aligned(input, pack), made->group_size, per_item);
+        context, &made->program, "array/reduce.cl",
+        "%s;PACK=%u;ALIGNED=%d;GROUP_SIZE=%u;STEPS=%u;RESIDENT_ITEMS=1024", task->defines, pack,
+        gpurun_operand_aligned(input, pack), made->group_size, per_item);
 }
 
 static gpurun_status launch(gpurun_context *context, const gpurun_reduce_args *args,

@@ -2,7 +2,11 @@
 
 // A tile must be large, because each costs its group a fixed wait for the ledger.
 static const tunable group_size = {"scan.group", .gpu = 256, .cpu = 1, .most = 1024};
-static const tunable steps = {"scan.steps", .gpu = 24, .cpu = 1024, .most = 4096};
+static const tunable steps = {"scan.steps", .gpu = 32, .cpu = 1024, .most = 4096};
+// Results of 8 bytes from narrower elements take more work-items to compute, for fewer bytes
+// loaded.
+static const tunable widening_group = {"scan.group", .gpu = 512, .cpu = 1, .most = 1024};
+static const tunable widening_steps = {"scan.steps", .gpu = 24, .cpu = 1024, .most = 4096};
 static const tunable groups_per_unit = {"scan.groups", .gpu = 1, .cpu = 1, .most = 16};
 
 enum { BUNCH = 4 }; // as in scan.cl
@@ -17,11 +21,11 @@ typedef struct {
 } plan;
 
 // The largest group, and then the most steps, whose tile fits local memory beside what lanes need.
-static gpurun_status choose_tile(gpurun_context *context, size_t pack_bytes, unsigned *group,
-                                 unsigned *per_item)
+static gpurun_status choose_tile(gpurun_context *context, bool widens, size_t pack_bytes,
+                                 unsigned *group, unsigned *per_item)
 {
-    TRY(gpurun_tuned_group(context, &group_size, group));
-    TRY(gpurun_tuned(context, &steps, per_item));
+    TRY(gpurun_tuned_group(context, widens ? &widening_group : &group_size, group));
+    TRY(gpurun_tuned(context, widens ? &widening_steps : &steps, per_item));
     if (!context->target.cpu_schedule) {
         size_t room = context->target.local_bytes - 64;
         size_t lane_bytes = 4 + divide_up(GPURUN_CARRY_BYTES, context->target.lanes);
@@ -39,7 +43,8 @@ static gpurun_status make_plan(gpurun_context *context, const operation *task, b
     // Narrow integers widen to 32 bits in a GPU's registers, and 16-bit floats on any device.
     size_t widest = larger(larger(gpurun_type_size(task->type), gpurun_type_size(task->out)), 4);
     unsigned pack = gpurun_pack_width(context, widest), per_item, per_unit;
-    TRY(choose_tile(context, pack * widest, &made->group_size, &per_item));
+    size_t size = gpurun_type_size(task->type);
+    TRY(choose_tile(context, widest == 8 && size < 8, pack * size, &made->group_size, &per_item));
     TRY(gpurun_tuned(context, &groups_per_unit, &per_unit));
     if (!context->target.cpu_schedule && !gpurun_can(context, CAN_LARGE_LOCAL))
         per_unit *= 4; // of the smaller tiles, a compute unit may hold several

@@ -41,27 +41,20 @@ gpurun_status gpurun_buffer_from_host(gpurun_context *context, const void *data,
     return status;
 }
 
-gpurun_status gpurun_fill_within(gpurun_context *context, cl_mem buffer, size_t offset, size_t size,
-                                 uint8_t byte, gpurun_span *span)
-{
-    // Drivers fill one pattern at a time, so take the widest that fits.
-    uint8_t pattern[16];
-    memset(pattern, byte, sizeof pattern);
-    size_t bits = offset | size | sizeof pattern;
-    cl_event event = NULL;
-    TRY_CL(clEnqueueFillBuffer(context->info.queue, buffer, pattern, bits & -bits, offset, size, 0,
-                               NULL, span ? &event : NULL),
-           "filling %zu bytes", size);
-    gpurun_span_extend(span, event);
-    return GPURUN_OK;
-}
-
 gpurun_status gpurun_fill(gpurun_context *context, cl_mem buffer, size_t offset, size_t size,
                           uint8_t byte)
 {
     if (!context)
         return INVALID("gpurun_fill needs a context");
-    return size ? gpurun_fill_within(context, buffer, offset, size, byte, NULL) : GPURUN_OK;
+    // Drivers fill one pattern at a time, so take the widest that fits.
+    uint8_t pattern[16];
+    memset(pattern, byte, sizeof pattern);
+    size_t bits = offset | size | sizeof pattern;
+    if (size)
+        TRY_CL(clEnqueueFillBuffer(context->info.queue, buffer, pattern, bits & -bits, offset, size,
+                                   0, NULL, NULL),
+               "filling %zu bytes", size);
+    return GPURUN_OK;
 }
 
 gpurun_status gpurun_pinned_create(gpurun_context *context, size_t size, gpurun_pinned *pinned)

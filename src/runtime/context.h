@@ -65,10 +65,6 @@ gpurun_status gpurun_scratch(gpurun_context *context, scratch_kind kind, size_t 
 // Scratch for cl/lib/mail.cl, and a tag that no word in it has yet.
 gpurun_status gpurun_mailboxes(gpurun_context *context, size_t words, cl_mem *buffer, cl_uint *tag);
 
-// gpurun_fill as a step of some timed work. `size` must not be zero.
-gpurun_status gpurun_fill_within(gpurun_context *context, cl_mem buffer, size_t offset, size_t size,
-                                 uint8_t byte, gpurun_span *span);
-
 // Takes over the event of a command that was just enqueued.
 void gpurun_span_extend(gpurun_span *span, cl_event event);
 // Gives a span something to time when there was no work.

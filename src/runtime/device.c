@@ -84,6 +84,7 @@ static gpurun_status read_names(gpurun_device *about)
 static gpurun_status read_limits(gpurun_device *about, cl_device_type *type)
 {
     size_t extents[16] = {1, 1, 1};
+    cl_device_fp_config fp32 = 0;
     const struct {
         cl_device_info query;
         size_t size;
@@ -101,6 +102,7 @@ static gpurun_status read_limits(gpurun_device *about, cl_device_type *type)
         {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, INTO(about->cache_bytes)},
         {CL_DEVICE_LOCAL_MEM_SIZE, INTO(about->local_bytes)},
         {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, INTO(about->constant_bytes)},
+        {CL_DEVICE_SINGLE_FP_CONFIG, INTO(fp32)},
         {CL_DEVICE_IMAGE2D_MAX_WIDTH, INTO(about->max_image_extent[0])},
         {CL_DEVICE_IMAGE2D_MAX_HEIGHT, INTO(about->max_image_extent[1])},
 #undef INTO
@@ -109,6 +111,7 @@ static gpurun_status read_limits(gpurun_device *about, cl_device_type *type)
         TRY_CL(
             clGetDeviceInfo(about->id, queries[i].query, queries[i].size, queries[i].value, NULL),
             "asking for device property 0x%x", queries[i].query);
+    about->fp32_subnormals = fp32 & CL_FP_DENORM;
     memcpy(about->max_group_extent, extents, sizeof about->max_group_extent);
     return GPURUN_OK;
 }

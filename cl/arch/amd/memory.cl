@@ -8,6 +8,4 @@ INLINE uint opaque(uint value)
     return value;
 }
 
-INLINE void prefetch_to_cache(const global void *address)
-{
-}
+#define prefetch_to_cache(address) prefetch(address, 1)

@@ -4,9 +4,6 @@ INLINE void device_fence(void)
     __asm__ volatile("membar.gl;" : : : "memory");
 }
 
-// CUB's single-pass scan stands on the same fact.
-#define GROUPS_START_IN_ORDER 1
-
 // An empty statement would hide it from the first compiler, but not from the PTX assembler.
 INLINE uint opaque(uint value)
 {
@@ -14,7 +11,7 @@ INLINE uint opaque(uint value)
     return value;
 }
 
-INLINE void prefetch_to_cache(const global void *address)
-{
-    __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
-}
+#define prefetch_to_cache(address) prefetch(address, 1)
+
+// CUB's single-pass scan stands on the same fact.
+#define GROUPS_START_IN_ORDER 1

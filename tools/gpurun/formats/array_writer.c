@@ -82,6 +82,9 @@ bool array_writer_append(array_writer *writer, const void *elements, size_t coun
     else if (count > 0)
         fwrite(elements, gpurun_type_size(writer->type), count, writer->file.stream);
     writer->written += count;
+    if (writer->written ==
+        writer->count) // a full disk must show before any sibling file is committed
+        fflush(writer->file.stream);
     return output_file_check(&writer->file);
 }
 

@@ -2,6 +2,7 @@
 
 #include "formats/element.h"
 #include "report/report.h"
+#include "workloads/input.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -9,8 +10,13 @@
 
 static void extend_name(job *work, const char *word)
 {
+    enum { LONGEST = 64 }; // a longer word is cut, and told from others by a hash
+    uint64_t hash = 0;
+    for (const char *letter = word; *letter; letter++)
+        hash = random_at(hash, (unsigned char)*letter);
     size_t used = strlen(work->name);
-    snprintf(work->name + used, sizeof work->name - used, "/%s", word);
+    snprintf(work->name + used, sizeof work->name - used,
+             strlen(word) > LONGEST ? "/%.*s~%08x" : "/%.*s", LONGEST, word, (unsigned)hash);
 }
 
 bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARRAYS],
