@@ -12,7 +12,14 @@ static gpurun_context *small_tiles;
 static int open_small_tiles(void **state)
 {
     (void)state;
-    small_tiles = open_context(.tuning = "merge.group=16,merge.bytes=12");
+    small_tiles = open_context(.lanes = 8, .tuning = "merge.group=16,merge.bytes=12");
+    return 0;
+}
+
+static int open_small_cpu_tiles(void **state)
+{
+    (void)state;
+    small_tiles = open_context(.schedule = GPURUN_SCHEDULE_CPU, .tuning = "merge.bytes=192");
     return 0;
 }
 
@@ -201,5 +208,10 @@ int main(void)
         cmocka_unit_test(points_at_the_mistake_in_the_users_text),
         cmocka_unit_test(refuses_incomplete_records),
     };
-    return cmocka_run_group_tests(tests, open_small_tiles, close_all);
+    const struct CMUnitTest on_cpu_tiles[] = {
+        cmocka_unit_test(sorts_either_side_of_every_run_length),
+        cmocka_unit_test(an_inconsistent_comparison_gives_a_permutation),
+    };
+    return cmocka_run_group_tests(tests, open_small_tiles, close_all) +
+           cmocka_run_group_tests(on_cpu_tiles, open_small_cpu_tiles, close_all);
 }

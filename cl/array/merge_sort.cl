@@ -40,76 +40,11 @@ INLINE bool goes_before(key a, key b)
 #endif
 }
 
-#include "array/merge_tile.cl"
-
-typedef VECTOR(POSITION, 4) position4;
-
-// Four stretches of the source that lie one after another in the tile.
-typedef struct {
-    position4 shifts; // from a place in the tile to the place in the source
-    uint4 ends;       // in the tile
-    position target;  // where the merged slice goes
-} slice;
-
-// Item i reads places i, i + GROUP_SIZE and so on. With the item's own part taken out beforehand,
-// each place costs only comparisons with a constant.
-INLINE position source_of(slice part, int row_start)
-{
-    int4 ends = as_int4(part.ends) - (int)get_local_id(0);
-    position4 shifts = part.shifts + (uint)get_local_id(0);
-    position shift = row_start < ends.x ? shifts.x : shifts.y;
-    shift = row_start < ends.y ? shift : shifts.z;
-    return row_start + (row_start < ends.z ? shift : shifts.w);
-}
-
-INLINE entry read_entry(arrays from, position at, bool numbers)
-{
-#if VALUE_BYTES
-    return (entry){from.keys[at], numbers ? at : from.values[at]};
+#if GPURUN_CPU_SCHEDULE
+#include "array/merge_cpu.cl"
 #else
-    return (entry){from.keys[at]};
+#include "array/merge_gpu.cl"
 #endif
-}
-
-INLINE void load_tile(local tile_memory *tile, arrays from, slice part, bool numbers)
-{
-    entry mine[ITEMS]; // all loads go out before the first is awaited
-    int end = part.ends.w - (uint)get_local_id(0);
-    OVER_REGISTERS
-    for (int i = 0; i < ITEMS; i++)
-        if (i * GROUP_SIZE < end)
-            mine[i] = read_entry(from, source_of(part, i * GROUP_SIZE), numbers);
-    OVER_REGISTERS
-    for (uint i = 0; i < ITEMS; i++)
-        tile->entries[i * GROUP_SIZE + get_local_id(0)] = mine[i];
-#if USERS_ORDER
-    if (get_local_id(0) == 0)
-        tile->spoiled = 0;
-#endif
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-// A spoiled tile may have lost entries, so its source is passed on as it was.
-INLINE void store_tile(local tile_memory *tile, arrays from, slice part, bool numbers, arrays to)
-{
-    uint item = get_local_id(0);
-    int end = opaque(part.ends.w) - item; // or the compiler would keep each test from the load
-#if USERS_ORDER
-    for (int row = 0; tile->spoiled && row < end; row += GROUP_SIZE)
-        tile->entries[row + item] = read_entry(from, source_of(part, row), numbers);
-#endif
-    to = (arrays){to.keys + part.target + item, to.values + part.target + item};
-    OVER_REGISTERS
-    for (int row = 0; row < TILE; row += GROUP_SIZE) {
-        entry sorted = (tile->entries + item)[row];
-        if (row < end) {
-            to.keys[row] = sorted.bits;
-#if VALUE_BYTES
-            to.values[row] = sorted.payload;
-#endif
-        }
-    }
-}
 
 SIZED_KERNEL void sort_tiles(SORT_PARAMETERS, uint to_output)
 {
@@ -139,7 +74,9 @@ SIZED_KERNEL void merge_slices(PASS_PARAMETERS)
         planned = (slice){runs.firsts + low - CONVERT(VECTOR(POSITION, 4))(starts), starts + sizes,
                           runs.firsts.x + sum_of(low)};
     }
+#if GROUP_SIZE > 1
     barrier(CLK_LOCAL_MEM_FENCE);
+#endif
     arrays from = to_output ? SPARE_ARRAYS : OUTPUT_ARRAYS;
     load_tile(&tile, from, planned, false);
     merge_four(&tile, planned.ends);

@@ -147,6 +147,19 @@ GROUP_KERNEL void count_runs(PASS_PARAMETERS)
 }
 #endif
 
+#if GPURUN_CPU_SCHEDULE
+// The table is short, and the general scan would take a CPU as long to compile as this whole file.
+kernel void scan_table(global table *kept, ulong entries)
+{
+    position start = 0;
+    for (ulong i = 0; i < entries; i++) {
+        position keys = kept->starts[i];
+        kept->starts[i] = start;
+        start += keys;
+    }
+}
+#endif
+
 GROUP_KERNEL void scatter(PASS_PARAMETERS, global ulong *boxes, uint tag)
 {
     local tile_memory tile;

@@ -3,12 +3,11 @@
 
 #include <stdlib.h>
 
-// On a CPU too, a group is many items: each one's share of a tile is what fits in registers.
-static const tunable group_size = {"merge.group", .gpu = 512, .cpu = 256, .most = 1024};
-static const tunable item_bytes = {"merge.bytes", .gpu = 132, .cpu = 60, .most = 512};
+static const tunable group_size = {"merge.group", .gpu = 512, .cpu = 1, .most = 1024};
+static const tunable item_bytes = {"merge.bytes", .gpu = 132, .cpu = 131072, .most = 1 << 20};
 static const tunable resident = {"merge.resident", .gpu = 1024, .cpu = 1, .most = 2048};
 
-enum { WAYS = 4, SEARCH_GROUP = 64 };
+enum { WAYS = 4, SEARCH_GROUP = 64, MOST_ITEMS = 63 };
 
 // The kernels for one size of tile.
 typedef struct {
@@ -23,28 +22,46 @@ typedef struct {
     cl_mem cuts, failed;
 } plan;
 
+// Padding may make an entry larger than its parts.
+static size_t entry_size(const sort_task *task)
+{
+    if (!task->value_size)
+        return task->key_size;
+    size_t size = round_up(task->key_size, task->value_size) + task->value_size;
+    return round_up(size, task->key_size & -task->key_size);
+}
+
+// Returns how many entries a slice may have.
+static unsigned fit_gpu_tile(const gpurun_context *context, size_t entry, unsigned bytes,
+                             tiling *made)
+{
+    uint64_t local = context->target.local_bytes - 64;
+    size_t group = made->group_size;
+    while (group > 1 && (group + 2) * (entry + 4) > local)
+        group /= 2;
+    size_t fitting = smaller(((local - 4 * group) / entry - 1) / (group + 1), MOST_ITEMS);
+    made->group_size = group;
+    made->items = (larger(smaller(bytes / larger(entry, 4), fitting), 1) - 1) | 1;
+    return (made->group_size - 1) * made->items;
+}
+
+// There are two arrays of it, in whole shares of 8.
+static unsigned fit_cpu_tile(const gpurun_context *context, size_t entry, unsigned bytes,
+                             tiling *made)
+{
+    size_t fitting = smaller(bytes, (context->target.local_bytes - 64) / 2) / entry;
+    return made->items = larger(fitting / 8, 1) * 8;
+}
+
 static gpurun_status choose_shape(gpurun_context *context, const sort_task *task, unsigned bytes,
                                   tiling *made)
 {
-    TRY(gpurun_tuned(context, &group_size, &made->group_size));
-    // Padding may make an entry larger than its parts.
-    size_t entry = round_up(task->key_size, larger(task->value_size, 1)) + task->value_size;
-    if (task->value_size)
-        entry = round_up(entry, task->key_size & -task->key_size);
-
-    const gpurun_device *device = context->info.device;
-    uint64_t local = context->target.local_bytes - 64;
-    size_t group = power_of_two_below(smaller(made->group_size, device->max_group_size));
-    while (group > 1 && (group + 2) * (entry + 4) > local)
-        group /= 2;
-    size_t fitting = ((local - 4 * group) / entry - 1) / (group + 1);
-    made->group_size = group;
-    made->items = (larger(smaller(bytes / larger(entry, 4), fitting), 1) - 1) | 1;
-
-    unsigned capacity = (made->group_size - 1) * made->items;
+    TRY(gpurun_tuned_group(context, &group_size, &made->group_size));
+    unsigned capacity = (context->target.cpu_schedule ? fit_cpu_tile : fit_gpu_tile)(
+        context, entry_size(task), bytes, made);
     if (capacity <= WAYS)
         return FAIL(GPURUN_NO_DEVICE, "the work-groups of %s are too small for the merge sort",
-                    device->name);
+                    context->info.device->name);
     made->spacing = larger(capacity / 64, 1);
     made->samples = capacity / made->spacing - WAYS;
     return GPURUN_OK;
@@ -131,7 +148,7 @@ static gpurun_status launch_in_pass(gpurun_context *context, const plan *made, c
 
 static gpurun_status merge_pass(gpurun_context *context, const plan *made, const pass *current)
 {
-    unsigned group = smaller(SEARCH_GROUP, made->slices.group_size);
+    unsigned group = smaller(SEARCH_GROUP, context->info.device->max_group_size);
     TRY(launch_in_pass(
         context, made, current,
         (library_launch){"find_cuts", divide_up(current->samples, group), .group_size = group}));
@@ -154,8 +171,9 @@ static gpurun_status choose_tilings(gpurun_context *context, plan *made)
     made->slices = made->runs;
     size_t tile = (size_t)made->runs.group_size * made->runs.items, count = made->task->count;
     bool few = count > tile && count < tile * context->info.device->compute_units;
-    return few && !context->target.is_cpu ? build(context, made->task, bytes / 4 + 4, &made->slices)
-                                          : GPURUN_OK;
+    return few && !context->target.is_cpu && !context->target.cpu_schedule
+               ? build(context, made->task, bytes / 4 + 4, &made->slices)
+               : GPURUN_OK;
 }
 
 gpurun_status gpurun_merge_sort(gpurun_context *context, const sort_task *task)

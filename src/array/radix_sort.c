@@ -144,12 +144,18 @@ static gpurun_status find_starts(gpurun_context *context, const plan *made, cl_u
             ARGS(SORT_ARGS(task), GPURUN_ARG(task->in_place), GPURUN_ARG(pass),
                  GPURUN_ARG(made->run), GPURUN_ARG(made->counters), GPURUN_ARG(made->table)),
         }));
+    cl_ulong entries = made->runs << made->radix_bits;
+    if (context->target.cpu_schedule)
+        return gpurun_library_launch(
+            context, made->program,
+            &(library_launch){"scan_table", 1, 1,
+                              ARGS(GPURUN_ARG(made->table), GPURUN_ARG(entries))});
     return gpurun_scan(context, &(gpurun_scan_args){
                                     .input = made->table,
                                     .input_offset = 1, // past `varying`
                                     .output = made->table,
                                     .output_offset = 1,
-                                    .count = made->runs << made->radix_bits,
+                                    .count = entries,
                                     .type = task->position,
                                     .out_type = task->position,
                                     .exclusive = true,

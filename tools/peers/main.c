@@ -15,6 +15,11 @@ static const char *const usual_cases[] = {
     "reduce --op=max --type=u32",
     "reduce --op=max --type=u32 --size=1M",
     "reduce --op=sum --type=f32",
+    "scan --type=u32 --out-type=u32",
+    "scan --type=f32",
+    "sort",
+    "sort --values-type=u32",
+    "sort --method=merge",
 };
 
 static bool run_case(const char *line, const selection *device, race_entry entry)

@@ -7,16 +7,8 @@
 // An inconsistent comparison can make two items take the same entry. Every index stays in bounds
 // all the same, and the tile is marked as spoiled, for the kernel to start again from its source.
 #pragma once
-#include "array/sort_arrays.cl"
-
-#define TILE (GROUP_SIZE * ITEMS)
-
-typedef struct {
-    key bits;
-#if VALUE_BYTES
-    value payload;
-#endif
-} entry;
+#define SHARE ITEMS
+#include "array/merge_entry.cl"
 
 typedef struct {
     entry entries[TILE + ITEMS + 1]; // a merge reads ahead
@@ -97,45 +89,6 @@ INLINE void merge_round(local tile_memory *tile, run_pair runs, uint taken)
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE void order_pair(entry mine[ITEMS], uint first, uint second, uint size)
-{
-    entry low = mine[first], high = mine[second];
-    bool swaps = second < size && goes_before(high.bits, low.bits);
-    mine[first] = swaps ? high : low;
-    mine[second] = swaps ? low : high;
-}
-
-#if USERS_ORDER || VALUE_BYTES || INFINITY_BITS
-// Swapping only neighbours, and only when they are out of order, keeps this stable.
-INLINE void sort_registers(entry mine[ITEMS], uint size)
-{
-    OVER_REGISTERS
-    for (uint round = 0; round < ITEMS; round++) {
-        OVER_REGISTERS
-        for (uint i = round % 2; i + 1 < ITEMS; i += 2)
-            order_pair(mine, i, i + 1, size);
-    }
-}
-#else
-// Equal integers cannot be told apart, so Batcher's network will do, with far fewer comparisons.
-INLINE void sort_registers(entry mine[ITEMS], uint size)
-{
-    UNROLLED
-    for (int level = 0; 1 << level < ITEMS; level++) {
-        UNROLLED
-        for (int step = 0; step < 8; step++) {
-            uint run = 1 << level, gap = run >> step;
-            UNROLLED
-            for (uint i = 0; i < ITEMS; i++) {
-                bool lower = ((i & gap) != 0) == (gap < run);
-                if (gap && lower && i + gap < ITEMS && (i ^ (i + gap)) < 2 * run)
-                    order_pair(mine, i, i + gap, size);
-            }
-        }
-    }
-}
-#endif
-
 INLINE void sort_tile(local tile_memory *tile, uint size)
 {
     uint item = get_local_id(0), first = item * ITEMS;
@@ -170,5 +123,56 @@ INLINE void merge_four(local tile_memory *tile, uint4 ends)
                         : second   ? (run_pair){ends.y, ends.z, ends.w}
                                    : (run_pair){0, ends.x, ends.y};
         merge_round(tile, runs, (second ? item - first_items : item) * ITEMS);
+    }
+}
+
+// Item i reads places i, i + GROUP_SIZE and so on. With the item's own part taken out beforehand,
+// each place costs only comparisons with a constant.
+INLINE position source_of(slice part, int row_start)
+{
+    int4 ends = as_int4(part.ends) - (int)get_local_id(0);
+    position4 shifts = part.shifts + (uint)get_local_id(0);
+    position shift = row_start < ends.x ? shifts.x : shifts.y;
+    shift = row_start < ends.y ? shift : shifts.z;
+    return row_start + (row_start < ends.z ? shift : shifts.w);
+}
+
+INLINE void load_tile(local tile_memory *tile, arrays from, slice part, bool numbers)
+{
+    entry mine[ITEMS]; // all loads go out before the first is awaited
+    int end = part.ends.w - (uint)get_local_id(0);
+    OVER_REGISTERS
+    for (int i = 0; i < ITEMS; i++)
+        if (i * GROUP_SIZE < end)
+            mine[i] = read_entry(from, source_of(part, i * GROUP_SIZE), numbers);
+    OVER_REGISTERS
+    for (uint i = 0; i < ITEMS; i++)
+        tile->entries[i * GROUP_SIZE + get_local_id(0)] = mine[i];
+#if USERS_ORDER
+    if (get_local_id(0) == 0)
+        tile->spoiled = 0;
+#endif
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// A spoiled tile may have lost entries, so its source is passed on as it was.
+INLINE void store_tile(local tile_memory *tile, arrays from, slice part, bool numbers, arrays to)
+{
+    uint item = get_local_id(0);
+    int end = opaque(part.ends.w) - item; // or the compiler would keep each test from the load
+#if USERS_ORDER
+    for (int row = 0; tile->spoiled && row < end; row += GROUP_SIZE)
+        tile->entries[row + item] = read_entry(from, source_of(part, row), numbers);
+#endif
+    to = (arrays){to.keys + part.target + item, to.values + part.target + item};
+    OVER_REGISTERS
+    for (int row = 0; row < TILE; row += GROUP_SIZE) {
+        entry sorted = (tile->entries + item)[row];
+        if (row < end) {
+            to.keys[row] = sorted.bits;
+#if VALUE_BYTES
+            to.values[row] = sorted.payload;
+#endif
+        }
     }
 }
