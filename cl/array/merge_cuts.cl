@@ -50,6 +50,9 @@ INLINE position4 cut_at(quartet runs, const global position4 *cuts, uint number,
     return passed >= samples ? runs.lengths : passed * SPACING;
 }
 
+// With few keys a GPU's search is mostly waiting for memory, and three probes halve the waits.
+#define PROBES (OWN_CUTS && !GPURUN_IS_CPU ? 3 : 1)
+
 // How many of each run's keys at `low`, `low + step` and so on up to `high` precede the sample,
 // which is from run `own`. Ties go to the earlier run, for stability. The four searches advance
 // together, so that their loads overlap.
@@ -58,51 +61,59 @@ INLINE position4 count_preceding(const global key *keys, quartet runs, key sampl
 {
     open_cut low = {lows}, high = {highs}, firsts = {runs.firsts};
     while (any(low.whole < high.whole)) {
-        key probes[4];
-        open_cut middle = {low.whole + (high.whole - low.whole) / 2};
-        UNROLLED
-        for (uint run = 0; run < 4; run++)
-            probes[run] = low.parts[run] < high.parts[run]
-                              ? keys[firsts.parts[run] + middle.parts[run] * step]
-                              : sample;
-        UNROLLED
-        for (uint run = 0; run < 4; run++) {
+        key found[4 * PROBES];
+        position places[4 * PROBES];
+        OVER_REGISTERS
+        for (uint i = 0; i < 4 * PROBES; i++) {
+            position from = low.parts[i % 4], to = high.parts[i % 4];
+            places[i] = from + (to - from) * (i / 4 + 1) / (PROBES + 1);
+            found[i] = from < to ? keys[firsts.parts[i % 4] + places[i] * step] : sample;
+        }
+        OVER_REGISTERS
+        for (uint i = 0; i < 4 * PROBES; i++) {
             bool precedes =
-                run < own ? !goes_before(sample, probes[run]) : goes_before(probes[run], sample);
-            if (low.parts[run] < high.parts[run] && precedes)
-                low.parts[run] = middle.parts[run] + 1;
-            else
-                high.parts[run] = middle.parts[run];
+                i % 4 < own ? !goes_before(sample, found[i]) : goes_before(found[i], sample);
+            bool inside = low.parts[i % 4] <= places[i] && places[i] < high.parts[i % 4];
+            low.parts[i % 4] = inside && precedes ? places[i] + 1 : low.parts[i % 4];
+            high.parts[i % 4] = inside && !precedes ? places[i] : high.parts[i % 4];
         }
     }
     return low.whole;
 }
 
-// One item for each sample. It finds its place among the other samples, and only if that makes it a
-// cut goes on to find its place among all keys.
-kernel void find_cuts(PASS_PARAMETERS)
+// Finds a sample's place among the other samples. Only if that makes it one of the cuts from
+// `first` to `last` does it go on to find its place among all keys. `id` counts within the merge.
+INLINE void try_sample(const global key *source, quartet runs, position samples_each, position id,
+                       global position4 *cuts, uint first, uint last)
 {
-    position samples_each = (run_length + SPACING - 1) / SPACING, id = get_global_id(0);
-    position merge = id / samples_each / 4, index = id % samples_each;
-    uint own = id / samples_each % 4;
-    quartet runs = quartet_at(merge, run_length, count);
-    ulong at = (ulong)(id / samples_each) * run_length + (ulong)index * SPACING;
-    if (at >= count)
-        return;
-
-    const global key *source = (to_output ? SPARE_ARRAYS : OUTPUT_ARRAYS).keys;
-    key sample = source[at];
+    position index = id % samples_each;
+    uint own = id / samples_each;
     position4 is_own = CONVERT(VECTOR(POSITION, 4))((uint4)(0, 1, 2, 3) == own); // a mask
+    if (index >= sum_of(is_own & samples_in(runs)))
+        return;
+    key sample = source[sum_of(is_own & runs.firsts) + index * SPACING];
     position4 low = is_own & index, high = is_own != 0 ? low : samples_in(runs);
     position4 samples = count_preceding(source, runs, sample, own, low, high, SPACING);
-    if (sum_of(samples) % SAMPLES != 0)
+    position number = sum_of(samples) / SAMPLES;
+    if (sum_of(samples) % SAMPLES != 0 || number < first || number > last)
         return;
 
     high = samples >= samples_in(runs) ? runs.lengths : samples * SPACING;
     low = is_own != 0 || samples == 0 ? high : (samples - 1) * SPACING + 1;
-    cuts[merge * slices_each + sum_of(samples) / SAMPLES] =
-        count_preceding(source, runs, sample, own, low, high, 1);
+    cuts[number] = count_preceding(source, runs, sample, own, low, high, 1);
 }
+
+#if !OWN_CUTS
+// One item for each sample.
+kernel void find_cuts(PASS_PARAMETERS)
+{
+    position samples_each = (run_length + SPACING - 1) / SPACING, id = get_global_id(0);
+    position merge = id / samples_each / 4;
+    try_sample((to_output ? SPARE_ARRAYS : OUTPUT_ARRAYS).keys,
+               quartet_at(merge, run_length, count), samples_each, id - 4 * merge * samples_each,
+               cuts + merge * slices_each, 0, UINT_MAX);
+}
+#endif
 
 #if USERS_ORDER
 // An inconsistent comparison gives cuts that are missing, that cross, or that are too far apart.

@@ -4,6 +4,7 @@
 // tile, and `merge_slices` merges each slice in local memory. To find the cuts, every SPACING-th
 // key of each run is a sample, and every SAMPLES-th sample in merged order is a cut. Between two
 // cuts a run has at most one more stretch of SPACING keys than it has samples, so a slice fits.
+// With few keys, launches are most of the time, so under OWN_CUTS each group finds its two cuts.
 //
 // Defines: those of sort_arrays.cl and, unless RECORDS, of sort_key.cl; GROUP_SIZE, ITEMS, SPACING
 // and SAMPLES; NATIVE_ORDER if the device can compare these floats; and USERS_ORDER if a function
@@ -63,10 +64,19 @@ SIZED_KERNEL void merge_slices(PASS_PARAMETERS)
 {
     local tile_memory tile;
     local slice planned;
+    arrays from = to_output ? SPARE_ARRAYS : OUTPUT_ARRAYS;
+#if OWN_CUTS
+    uint wanted = get_group_id(0) % slices_each,
+         samples_each = (run_length + SPACING - 1) / SPACING;
+    for (uint id = get_local_id(0); id < 4 * samples_each; id += GROUP_SIZE)
+        try_sample(from.keys, quartet_at(get_group_id(0) / slices_each, run_length, count),
+                   samples_each, id, cuts + 2 * get_group_id(0) - wanted, wanted, wanted + 1);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+#endif
     if (get_local_id(0) == 0) {
         uint number = get_group_id(0) % slices_each;
         quartet runs = quartet_at(get_group_id(0) / slices_each, run_length, count);
-        cuts += get_group_id(0) - number;
+        cuts += (1 + OWN_CUTS) * get_group_id(0) - number;
         bool trusted = !USERS_ORDER || !mail_has_arrived(*failed, tag);
         position4 low = cut_at(runs, cuts, number, trusted);
         uint4 sizes = convert_uint4(cut_at(runs, cuts, number + 1, trusted) - low);
@@ -77,7 +87,6 @@ SIZED_KERNEL void merge_slices(PASS_PARAMETERS)
 #if GROUP_SIZE > 1
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    arrays from = to_output ? SPARE_ARRAYS : OUTPUT_ARRAYS;
     load_tile(&tile, from, planned, false);
     merge_four(&tile, planned.ends);
     store_tile(&tile, from, planned, false, to_output ? OUTPUT_ARRAYS : SPARE_ARRAYS);

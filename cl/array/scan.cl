@@ -203,6 +203,9 @@ INLINE void advance(warp lanes, tile oldest, state before, tile newest,
         element_pack rows[BUNCH];
         exchange(oldest, first, loaded, parked, rows);
         request(newest, first, loaded);
+        if (!GPURUN_IS_CPU &&
+            oldest.size == 0) // on a CPU the lanes' barriers must not be in a branch
+            continue;
 
         work since = IDENTITY;
         work_pack scanned[BUNCH];
@@ -255,8 +258,10 @@ GROUP_KERNEL void scan(const global element *input, ulong input_offset, ulong co
     ledger book = open_ledger(entries, tag);
     uint tiles = (count + TILE - 1) / TILE, draws = tiles + get_num_groups(0);
     state carried = carry_in ? *carry_in : state_of(IDENTITY);
+    // A short array is all latency, and there each group can do without tickets.
+    bool one_each = GROUPS_START_IN_ORDER && tiles <= get_num_groups(0);
     if (item_id() == 0)
-        drawn = draw_ticket(tickets, draws);
+        drawn = one_each ? get_group_id(0) : draw_ticket(tickets, draws);
     group_sync();
 
     element_pack loaded[KEPT_STEPS];
@@ -266,7 +271,7 @@ GROUP_KERNEL void scan(const global element *input, ulong input_offset, ulong co
     group_sync();
     do {
         if (item_id() == 0 && next.size > 0)
-            drawn = draw_ticket(tickets, draws);
+            drawn = one_each ? tiles : draw_ticket(tickets, draws);
         read_ledger(&book, oldest.number, input, count);
         state next_total, stretch = state_lane_scan(lanes, add_up(next, loaded));
         state next_before_warp = state_warps_before(totals, stretch, &next_total);

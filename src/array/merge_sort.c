@@ -14,6 +14,7 @@ typedef struct {
     library_program *program;
     unsigned group_size, items;
     unsigned spacing, samples; // see merge_sort.cl
+    bool own_cuts;
 } tiling;
 
 typedef struct {
@@ -62,7 +63,7 @@ static gpurun_status choose_shape(gpurun_context *context, const sort_task *task
     if (capacity <= WAYS)
         return FAIL(GPURUN_NO_DEVICE, "the work-groups of %s are too small for the merge sort",
                     context->info.device->name);
-    made->spacing = larger(capacity / 64, 1);
+    made->spacing = larger(capacity / (made->own_cuts ? 16 : 64), 1);
     made->samples = capacity / made->spacing - WAYS;
     return GPURUN_OK;
 }
@@ -100,10 +101,10 @@ static gpurun_status build(gpurun_context *context, const sort_task *task, unsig
     gpurun_status status = gpurun_library_program_after(
         context, &made->program, comparison, "array/merge_sort.cl",
         "%s;RECORDS=%d;USERS_ORDER=%d;NATIVE_ORDER=%d;GROUP_SIZE=%u;ITEMS=%u;SPACING=%u;SAMPLES=%u;"
-        "RESIDENT_ITEMS=%u",
+        "OWN_CUTS=%d;RESIDENT_ITEMS=%u",
         task->defines, args->record_size != 0, args->less != NULL,
         compares_natively(context->info.device, args->type), made->group_size, made->items,
-        made->spacing, made->samples, resident_items);
+        made->spacing, made->samples, made->own_cuts, resident_items);
     free(comparison);
     return status;
 }
@@ -149,9 +150,10 @@ static gpurun_status launch_in_pass(gpurun_context *context, const plan *made, c
 static gpurun_status merge_pass(gpurun_context *context, const plan *made, const pass *current)
 {
     unsigned group = smaller(SEARCH_GROUP, context->info.device->max_group_size);
-    TRY(launch_in_pass(
-        context, made, current,
-        (library_launch){"find_cuts", divide_up(current->samples, group), .group_size = group}));
+    if (!made->slices.own_cuts)
+        TRY(launch_in_pass(context, made, current,
+                           (library_launch){"find_cuts", divide_up(current->samples, group),
+                                            .group_size = group}));
     if (made->task->args->less)
         TRY(launch_in_pass(context, made, current,
                            (library_launch){"check_cuts", divide_up(current->slices, group),
@@ -162,18 +164,20 @@ static gpurun_status merge_pass(gpurun_context *context, const plan *made, const
 }
 
 // Long first runs save passes. But where the keys are too few to fill a GPU, what counts is how
-// soon one slice is done, so the slices are shorter.
+// soon one tile is done: the slices are shorter, and for the fewest keys the first runs too.
 static gpurun_status choose_tilings(gpurun_context *context, plan *made)
 {
+    const sort_task *task = made->task;
     unsigned bytes;
     TRY(gpurun_tuned(context, &item_bytes, &bytes));
-    TRY(build(context, made->task, bytes, &made->runs));
-    made->slices = made->runs;
-    size_t tile = (size_t)made->runs.group_size * made->runs.items, count = made->task->count;
-    bool few = count > tile && count < tile * context->info.device->compute_units;
-    return few && !context->target.is_cpu && !context->target.cpu_schedule
-               ? build(context, made->task, bytes / 4 + 4, &made->slices)
-               : GPURUN_OK;
+    TRY(choose_shape(context, task, bytes, &made->runs));
+    size_t tile = (size_t)made->runs.group_size * made->runs.items;
+    size_t tiles = context->target.cpu_schedule ? SIZE_MAX : divide_up(task->count, tile);
+    bool fewest = tiles <= WAYS, few = fewest || tiles < context->info.device->compute_units;
+    made->runs.own_cuts = made->slices.own_cuts = fewest && !task->args->less;
+    unsigned short_bytes = bytes / 4 + 4;
+    TRY(build(context, task, fewest ? short_bytes : bytes, &made->runs));
+    return build(context, task, few ? short_bytes : bytes, &made->slices);
 }
 
 gpurun_status gpurun_merge_sort(gpurun_context *context, const sort_task *task)
@@ -185,7 +189,7 @@ gpurun_status gpurun_merge_sort(gpurun_context *context, const sort_task *task)
     size_t most_slices = 0;
     for (cl_ulong length = tile; length < task->count; length *= WAYS, passes++)
         most_slices = larger(most_slices, plan_pass(&made, length).slices);
-    TRY(gpurun_scratch(context, SCRATCH_SMALL, (most_slices + 1) * WAYS * sizeof(cl_ulong),
+    TRY(gpurun_scratch(context, SCRATCH_SMALL, (2 * most_slices + 1) * WAYS * sizeof(cl_ulong),
                        &made.cuts));
     cl_uint to_output = passes % 2 == 0;
     TRY(gpurun_library_launch(context, made.runs.program,

@@ -48,6 +48,13 @@ static gpurun_status make_plan(gpurun_context *context, const operation *task, b
     TRY(gpurun_tuned(context, &groups_per_unit, &per_unit));
     if (!context->target.cpu_schedule && !gpurun_can(context, CAN_LARGE_LOCAL))
         per_unit *= 4; // of the smaller tiles, a compute unit may hold several
+    // A short array goes in short tiles, so that more compute units share it.
+    uint64_t round =
+        (uint64_t)made->group_size * per_item * pack * context->info.device->compute_units;
+    if (!context->target.is_cpu && made->input.count <= round / 2) {
+        per_item = larger(per_item / 4 / BUNCH, 1) * BUNCH;
+        per_unit *= 2;
+    }
     made->tiles = divide_up(made->input.count, (uint64_t)made->group_size * per_item * pack);
     made->groups = larger(smaller(made->tiles, per_unit * context->info.device->compute_units), 1);
 
