@@ -137,8 +137,8 @@ TEST(is_not_needed)
 {
     files_write_text("gpurun", "");
     assert_int_equal(answer(), 1);
-    cli(0, "mkdir home tmp && chmod a-w home");
-    static const char *const homes[] = {"home", "answer.h/home"};
+    cli(0, "mkdir -p home tmp taken/.cache && chmod a-w home && touch taken/.cache/pocl");
+    static const char *const homes[] = {"home", "answer.h/home", "taken"};
     for (size_t i = 0; i < COUNT_OF(homes); i++) {
         cli(0, "unset XDG_CACHE_HOME; HOME=$PWD/%s TMPDIR=$PWD/tmp gpurun add --size=100",
             homes[i]);

@@ -105,6 +105,11 @@ TEST(sorts_by_the_users_comparison)
     assert_result("params.method", "merge");
     assert_file_holds("out.txt", "13\n3\n21\n11\n40\n");
 
+    files_write_text("keys.txt", "3 nan -1 2\n");
+    cli(0, SORT "--less='fabs(a) < fabs(b)' --output=out.txt");
+    assert_passed();
+    assert_file_holds("out.txt", "-1\n2\n3\nnan\n");
+
     assert_cli_refuses(4, "less:1:", SORT "--less='a < typo'");
     assert_contains(cli_stderr(), "typo");
 }

@@ -88,7 +88,7 @@ TEST(follows_the_users_comparison)
     };
     for (size_t which = 0; which < COUNT_OF(sorters); which++) {
         for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-            sample keys = sample_random(sorters[which].kind.type, sizes[i], VALUES_EXTREME, i);
+            sample keys = sample_random(sorters[which].kind.type, sizes[i], VALUES_NAN, i);
             sample ranks = sample_zeros(GPURUN_F64, keys.count);
             for (size_t at = 0; at < keys.count; at++)
                 sample_set(ranks, at, fabsl(sample_get(keys, at)));

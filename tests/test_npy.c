@@ -72,6 +72,8 @@ static void names_what_is_wrong(void **state)
     }
     write_npy(4, HEADER("<i2", "False", "()"), 128, one_to_six, 2);
     assert_refused("a.npy", 0, "version 4.0");
+    write_npy(1, HEADER("|b1", "False", "(3,)"), 128, one_to_six, 3);
+    assert_refused("a.npy", 0, "other than 0 and 1");
     write_npy(1, HEADER("<i2", "False", "()"), 128, "\1\0\x93NUMPY", 8);
     assert_refused("a.npy", 0, "more than one array");
     for (off_t size = 129; size >= 0; size--) {

@@ -32,6 +32,10 @@ typedef char record_size_must_be_that_of_the_declared_record[8 * sizeof(key) == 
 INLINE bool goes_before(key a, key b)
 {
 #if USERS_ORDER
+#if INFINITY_BITS // NaN fails every comparison, which would make any expression inconsistent
+    if (rank_of(a) == LAST_RANK || rank_of(b) == LAST_RANK)
+        return rank_of(a) < rank_of(b);
+#endif
     return DESCENDING ? less(COMPARED(b), COMPARED(a)) : less(COMPARED(a), COMPARED(b));
 #elif NATIVE_ORDER // far cheaper than two ranks; a comparison with NaN is false
     VALUE(TYPE) x = COMPARED(a), y = COMPARED(b);

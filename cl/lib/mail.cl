@@ -21,11 +21,6 @@ INLINE bool mail_has_arrived(ulong word, uint tag)
     return (uint)(word >> MAIL_DATA_BITS) == tag;
 }
 
-INLINE ulong mail_data(ulong word)
-{
-    return word & ULONG_MAX >> MAIL_TAG_BITS;
-}
-
 // The next of the numbers from 0 to `draws` - 1. Groups that take their work in this order may wait
 // for lower numbers, whose holders are all running. `tickets` is zero again after the last draw.
 INLINE uint draw_ticket(global uint *tickets, uint draws)

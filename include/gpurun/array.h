@@ -105,8 +105,8 @@ typedef struct gpurun_sort_args {
     bool indices;
 
     // For the merge sort: an OpenCL C expression that is true if key `a` goes before key `b`, such
-    // as "fabs(a) < fabs(b)". 16-bit floats arrive as float. If it is no strict weak order, the
-    // result is some permutation of the input.
+    // as "fabs(a) < fabs(b)". 16-bit floats arrive as float, and NaN comes last without being asked
+    // about. If it is no strict weak order, the result is some permutation of the input.
     const char *less;
     // OpenCL C that comes before the comparison, for functions and types that it uses.
     const char *declarations;

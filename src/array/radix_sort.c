@@ -59,7 +59,7 @@ static gpurun_status choose_tile(gpurun_context *context, plan *made)
     TRY(gpurun_tuned(context, &resident, &made->resident_items));
     if (context->target.cpu_schedule) {
         // A multiple of 16, because a run that starts inside a pack crashes the aligned loads.
-        made->items = larger(smaller(bytes, context->target.local_bytes / 2) / entry / 16, 1) * 16;
+        made->items = larger(smaller(bytes, context->target.local_bytes - 64) / entry / 16, 1) * 16;
         return GPURUN_OK;
     }
     TRY(fit_counters(context, made));

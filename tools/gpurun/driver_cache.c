@@ -1,7 +1,9 @@
 #include "driver_cache.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -20,6 +22,19 @@ static void remove_temporary(void)
     nftw(temporary, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
+// Its own folders may belong to another user, as after a run under sudo.
+static bool is_usable(const char *cache)
+{
+    static const char *const folders[] = {"", "/pocl", "/pocl/kcache"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s%s", cache, folders[i]);
+        if (access(path, W_OK | X_OK) != 0)
+            return i > 0 && errno == ENOENT;
+    }
+    return true;
+}
+
 void driver_cache_ensure(void)
 {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
@@ -32,7 +47,7 @@ void driver_cache_ensure(void)
                              : "",
              cache && *cache ? "" : "/.cache");
     mkdir(usual, 0700);
-    if (access(usual, W_OK | X_OK) == 0)
+    if (is_usable(usual))
         return;
 
     const char *parent = getenv("TMPDIR");

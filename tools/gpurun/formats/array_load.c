@@ -115,12 +115,22 @@ static bool read_any(spool *file, array_encoding named, gpurun_type type, host_a
     return read_text(file, type, array);
 }
 
+// Other bytes would be added up as the numbers that they are.
+static bool check_bools(const host_array *array, const char *name)
+{
+    uint8_t bits = 0;
+    for (size_t i = 0; array->type == GPURUN_BOOL && i < array->count; i++)
+        bits |= ((const uint8_t *)array->data)[i];
+    return bits <= 1 || fail_input("%s is of type bool, but holds bytes other than 0 and 1", name);
+}
+
 bool array_load(const char *path, gpurun_type type, host_array *array)
 {
     *array = (host_array){0};
     spool file = {.name = strcmp(path, "-") == 0 ? "stdin" : path};
-    bool done =
-        spool_load(&file, path) && read_any(&file, array_format_of(path).encoding, type, array);
+    bool done = spool_load(&file, path) &&
+                read_any(&file, array_format_of(path).encoding, type, array) &&
+                check_bools(array, file.name);
     spool_free(&file);
     if (!done)
         array_free(array);

@@ -26,7 +26,10 @@ static const char source_format[] =
     "    uint i = get_global_id(0);\n"
     "    if (i >= count) return;\n"
     "    VALUE(TYPE) a = DECODE(TYPE, , keys[i + %d]), b = DECODE(TYPE, , keys[i + %d]);\n"
-    "    relations[i] = less(b, a) ? -1 : less(a, b);\n"
+    "    int first_nan = DECODE(TYPE, , keys[i]) != DECODE(TYPE, , keys[i]);\n"
+    "    int second_nan = DECODE(TYPE, , keys[i + 1]) != DECODE(TYPE, , keys[i + 1]);\n"
+    "    relations[i] = first_nan || second_nan ? second_nan - first_nan\n"
+    "                   : less(b, a) ? -1 : less(a, b);\n" // NaN comes last
     "}\n";
 
 bool comparison_build(gpurun_context *context, const gpurun_sort_args *sort, cl_kernel *kernel)
