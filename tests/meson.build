@@ -6,10 +6,14 @@ endif
 # Each is tests/test_NAME.c. The slowest come first, so that the cores finish together.
 test_names = [
   'radix_sort',
+  'matmul',
+  'cli_matrix',
   'reduce',
   'scan',
   'merge_sort',
   'add',
+  'quantize',
+  'transpose',
   'lanes',
   'cli_sort',
   'cli_arrays',
@@ -31,7 +35,7 @@ test_names = [
 
 test_support = static_library(
   'support',
-  ['cli.c', 'files.c', 'samples.c', 'shapes.c', 'sorting.c', 'support.c'],
+  ['cli.c', 'files.c', 'matrices.c', 'samples.c', 'shapes.c', 'sorting.c', 'support.c'],
   include_directories: private_headers,
   dependencies: [cli_dep, cmocka],
 )

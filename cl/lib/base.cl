@@ -18,7 +18,7 @@
 
 // For a loop over a private array. A GPU keeps the array in registers only if the loop is unrolled.
 // A CPU has it in memory anyway, and takes very long to compile unrolled barriers.
-#if GPURUN_IS_CPU
+#if GPURUN_IS_CPU || GPURUN_CPU_SCHEDULE
 #define OVER_REGISTERS NOT_UNROLLED
 #else
 #define OVER_REGISTERS UNROLLED

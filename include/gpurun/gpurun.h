@@ -3,6 +3,7 @@
 #define GPURUN_H
 
 #include <gpurun/array.h>
+#include <gpurun/matrix.h>
 #include <gpurun/runtime.h>
 
 #endif

@@ -17,11 +17,12 @@
     } while (0)
 
 typedef enum {
-    SCRATCH_SMALL,    // partial results and tables
-    SCRATCH_LARGE,    // a second copy of the data
-    SCRATCH_LARGE_2,  // and of the data that goes with it
-    SCRATCH_COUNTERS, // zero between calls: a kernel that counts in it also resets it
-    SCRATCH_MAIL,     // see gpurun_mailboxes
+    SCRATCH_DESCRIPTORS, // of matrices, for a copy engine
+    SCRATCH_SMALL,       // partial results and tables
+    SCRATCH_LARGE,       // a second copy of the data
+    SCRATCH_LARGE_2,     // and of the data that goes with it
+    SCRATCH_COUNTERS,    // zero between calls: a kernel that counts in it also resets it
+    SCRATCH_MAIL,        // see gpurun_mailboxes
     SCRATCH_KINDS,
 } scratch_kind;
 
@@ -35,6 +36,7 @@ struct gpurun_context {
     char *kernel_dir;
     tuning_overrides tuning;
 
+    const struct matrix_unit *matrix_units[8]; // by precision, once tested
     struct library_program *programs;
     struct {
         cl_mem buffer;

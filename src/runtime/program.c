@@ -2,8 +2,10 @@
 
 #include "runtime/cache.h"
 #include "runtime/context.h"
+#include "runtime/vendor/vendor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static gpurun_status report_build_log(const gpurun_device *device, cl_program program, cl_int code,
                                       const char *name, const char *source)
@@ -25,14 +27,11 @@ static gpurun_status report_build_log(const gpurun_device *device, cl_program pr
     return code == CL_OUT_OF_HOST_MEMORY ? GPURUN_OUT_OF_MEMORY : GPURUN_BUILD_FAILED;
 }
 
-gpurun_status gpurun_program_compile(gpurun_context *context, const char *source,
-                                     const char *options, const char *name, cl_program *program)
+// Releases the program if it does not build.
+static gpurun_status build(const gpurun_device *device, const char *options, const char *name,
+                           const char *source, cl_program *program)
 {
-    const gpurun_device *device = context->info.device;
-    cl_int code;
-    *program = clCreateProgramWithSource(context->info.context, 1, &source, NULL, &code);
-    TRY(CL_STATUS(code, "creating the program for %s", name));
-    code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
+    cl_int code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
     if (code == CL_SUCCESS)
         return GPURUN_OK;
     gpurun_status status = report_build_log(device, *program, code, name, source);
@@ -40,42 +39,87 @@ gpurun_status gpurun_program_compile(gpurun_context *context, const char *source
     return status;
 }
 
-// NULL if there is no entry, or the driver refuses it.
-static cl_program program_from_cache(gpurun_context *context, cache_key key, const char *options)
+static gpurun_status build_binary(gpurun_context *context, const void *binary, size_t size,
+                                  const char *options, const char *name, cl_program *program)
 {
-    size_t size;
-    unsigned char *binary = gpurun_cache_load(key, &size);
-    if (!binary)
-        return NULL;
-    const cl_device_id *id = &context->info.device->id;
-    cl_program program = clCreateProgramWithBinary(context->info.context, 1, id, &size,
-                                                   (const unsigned char *[]){binary}, NULL, NULL);
-    if (program && clBuildProgram(program, 1, id, options, NULL, NULL) != CL_SUCCESS)
-        RELEASE(clReleaseProgram, program);
-    free(binary);
-    return program;
+    const gpurun_device *device = context->info.device;
+    cl_int code;
+    *program = clCreateProgramWithBinary(context->info.context, 1, &device->id, &size,
+                                         (const unsigned char *[]){binary}, NULL, &code);
+    TRY(CL_STATUS(code, "loading the binary of %s", name));
+    return build(device, options, name, "", program);
 }
 
-// The caller's context may have several devices, and a program has a binary slot for each.
-static void store_in_cache(cl_device_id device, cl_program program, cache_key key)
+// With a zero after it, for the caller to free; or NULL. The caller's context may have several
+// devices, and a program has a binary slot for each.
+static char *binary_of(cl_device_id device, cl_program program, size_t *size)
 {
     enum { MAX_DEVICES = 64 };
     cl_device_id devices[MAX_DEVICES] = {0};
     size_t sizes[MAX_DEVICES] = {0};
-    unsigned char *binaries[MAX_DEVICES] = {0};
+    char *binaries[MAX_DEVICES] = {0};
     if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL) ||
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
-        return;
+        return NULL;
     for (int i = 0; i < MAX_DEVICES; i++) {
         if (devices[i] != device || sizes[i] == 0)
             continue;
-        binaries[i] = malloc(sizes[i]);
+        *size = sizes[i];
+        binaries[i] = calloc(sizes[i] + 1, 1);
         if (binaries[i] &&
-            !clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL))
-            gpurun_cache_store(key, binaries[i], sizes[i]);
-        free(binaries[i]);
-        return;
+            clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL))
+            RELEASE(free, binaries[i]);
+        return binaries[i];
     }
+    return NULL;
+}
+
+// A kernel that needs this is no use without it, so a failure here must not pass in silence.
+static gpurun_status retarget(gpurun_context *context, const char *options, const char *name,
+                              cl_program *program)
+{
+    size_t size;
+    char *ptx = binary_of(context->info.device->id, *program, &size), *changed = NULL;
+    gpurun_status status = ptx ? gpurun_ptx_retarget(ptx, &changed)
+                               : FAIL(GPURUN_BUILD_FAILED, "cannot read the binary of %s", name);
+    if (status != GPURUN_OK || changed)
+        RELEASE(clReleaseProgram, *program);
+    if (changed)
+        status = build_binary(context, changed, strlen(changed) + 1, options, name, program);
+    free(changed);
+    free(ptx);
+    return status;
+}
+
+gpurun_status gpurun_program_compile(gpurun_context *context, const char *source,
+                                     const char *options, const char *name, cl_program *program)
+{
+    cl_int code;
+    *program = clCreateProgramWithSource(context->info.context, 1, &source, NULL, &code);
+    TRY(CL_STATUS(code, "creating the program for %s", name));
+    TRY(build(context->info.device, options, name, source, program));
+    return gpurun_can(context, CAN_PTX) ? retarget(context, options, name, program) : GPURUN_OK;
+}
+
+// NULL if there is no entry, or the driver refuses it.
+static cl_program program_from_cache(gpurun_context *context, cache_key key, const char *options)
+{
+    size_t size;
+    void *binary = gpurun_cache_load(key, &size);
+    cl_program program = NULL;
+    if (binary)
+        build_binary(context, binary, size, options, "the cache", &program);
+    free(binary);
+    return program;
+}
+
+static void store_in_cache(cl_device_id device, cl_program program, cache_key key)
+{
+    size_t size;
+    char *binary = binary_of(device, program, &size);
+    if (binary)
+        gpurun_cache_store(key, binary, size);
+    free(binary);
 }
 
 gpurun_status gpurun_program_load(gpurun_context *context, const source_request *request,

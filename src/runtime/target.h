@@ -35,7 +35,20 @@ gpurun_status gpurun_target_choose(const device_record *device, const gpurun_con
 void gpurun_target_write_defines(const kernel_target *target, FILE *out);
 void gpurun_target_name_capabilities(const kernel_target *target, char *names, size_t size);
 
-// Runs the target's known-answer test in a context of its own, unless the verdict is cached.
+typedef struct {
+    const char *file;    // the kernel under test; a verdict holds until its source changes
+    const char *subject; // tells the tests of one file apart
+    // Gets the file's expanded source. An error is a failed test, unless memory ran out.
+    gpurun_status (*run)(gpurun_context *context, const char *source, const void *user,
+                         bool *passed);
+    const void *user;
+} known_answer_test;
+
+// Runs the test in a context of its own, unless the verdict is cached.
+gpurun_status gpurun_verdict(const device_record *device, const kernel_target *target,
+                             const char *kernel_dir, const known_answer_test *test, bool *passed);
+
+// The test of the target itself.
 gpurun_status gpurun_target_verify(const device_record *device, const kernel_target *target,
                                    const char *kernel_dir, bool *passed);
 

@@ -1,5 +1,5 @@
-// The known-answer test of a target. It runs in a context of its own because a kernel that goes
-// wrong can leave its context unusable.
+// Known-answer tests, and that of a target. Each runs in a context of its own because a kernel
+// that goes wrong can leave its context unusable.
 #include "runtime/cache.h"
 #include "runtime/context.h"
 #include "runtime/error.h"
@@ -7,6 +7,7 @@
 #include "runtime/program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { ITEMS = 128, ANSWERS = 5 };
 
@@ -52,30 +53,41 @@ static gpurun_status collect_answers(gpurun_context *context, const char *source
     return status;
 }
 
-// An error here says nothing about the target, so it is no verdict.
+static gpurun_status test_target(gpurun_context *context, const char *source, const void *user,
+                                 bool *passed)
+{
+    cl_uint answers[ITEMS][ANSWERS] = {{0}};
+    TRY(collect_answers(context, source, answers));
+    *passed = true;
+    for (unsigned item = 0; item < ITEMS; item++)
+        *passed = *passed && answers_are_right(user, item, answers[item]);
+    return GPURUN_OK;
+}
+
+// An error from here says nothing about the subject, so it is no verdict.
 static gpurun_status run_test(const device_record *device, const kernel_target *target,
+                              const char *kernel_dir, const known_answer_test *test,
                               const char *source, bool *passed)
 {
     gpurun_context *context = NULL;
     TRY(gpurun_context_open_for(device, target, NULL, &context));
-    cl_uint answers[ITEMS][ANSWERS] = {{0}};
-    gpurun_status status = collect_answers(context, source, answers);
+    context->kernel_dir = kernel_dir ? strdup(kernel_dir) : NULL;
+    *passed = false;
+    gpurun_status status = kernel_dir && !context->kernel_dir
+                               ? NO_HOST_MEMORY()
+                               : test->run(context, source, test->user, passed);
     gpurun_context_close(context);
-
-    *passed = status == GPURUN_OK;
-    for (unsigned item = 0; item < ITEMS; item++)
-        *passed = *passed && answers_are_right(target, item, answers[item]);
     return status == GPURUN_OUT_OF_MEMORY ? status : GPURUN_OK;
 }
 
-gpurun_status gpurun_target_verify(const device_record *device, const kernel_target *target,
-                                   const char *kernel_dir, bool *passed)
+gpurun_status gpurun_verdict(const device_record *device, const kernel_target *target,
+                             const char *kernel_dir, const known_answer_test *test, bool *passed)
 {
     char *source = NULL;
     TRY(gpurun_source_expand(
-        &(source_request){.target = target, .kernel_dir = kernel_dir, .library = "arch/verify.cl"},
+        &(source_request){.target = target, .kernel_dir = kernel_dir, .library = test->file},
         &source));
-    cache_key key = gpurun_cache_key("verdict", &device->about, source, "");
+    cache_key key = gpurun_cache_key("verdict", &device->about, source, test->subject);
     size_t size = 0;
     char *verdict = gpurun_cache_load(key, &size);
 
@@ -83,11 +95,18 @@ gpurun_status gpurun_target_verify(const device_record *device, const kernel_tar
     if (verdict) {
         *passed = verdict[0] == 'y';
     } else {
-        status = run_test(device, target, source, passed);
+        status = run_test(device, target, kernel_dir, test, source, passed);
         if (status == GPURUN_OK)
             gpurun_cache_store(key, *passed ? "y" : "n", 1);
     }
     free(verdict);
     free(source);
     return status;
+}
+
+gpurun_status gpurun_target_verify(const device_record *device, const kernel_target *target,
+                                   const char *kernel_dir, bool *passed)
+{
+    known_answer_test test = {"arch/verify.cl", "", test_target, target};
+    return gpurun_verdict(device, target, kernel_dir, &test, passed);
 }

@@ -17,8 +17,14 @@ cli_sources = files(
   'workloads/distribution.c',
   'workloads/driver.c',
   'workloads/execution.c',
+  'workloads/fp8_reference.c',
   'workloads/input.c',
   'workloads/job.c',
+  'workloads/matmul.c',
+  'workloads/matmul_operands.c',
+  'workloads/matmul_reference.c',
+  'workloads/matrix_input.c',
+  'workloads/quantize.c',
   'workloads/reduce.c',
   'workloads/reduce_reference.c',
   'workloads/result.c',
@@ -28,6 +34,7 @@ cli_sources = files(
   'workloads/sort_check.c',
   'workloads/sort_order.c',
   'workloads/stopwatch.c',
+  'workloads/transpose.c',
   'workloads/widen.c',
 )
 

@@ -1,30 +1,15 @@
 // NVIDIA's CUB, on the same card through CUDA.
-#include "peer.h"
+#include "cuda_run.hpp"
 
 #include <cub/cub.cuh>
-
-#include <cstdio>
-#include <cstdlib>
-#include <functional>
 
 namespace
 {
 
-void check(cudaError_t error)
-{
-    if (error != cudaSuccess) {
-        std::fprintf(stderr, "CUDA: %s\n", cudaGetErrorString(error));
-        std::exit(EXIT_FAILURE);
-    }
-}
-
-struct Run {
-    const task *work;
-    void *inputs[TASK_ARRAYS] = {}, *outputs[TASK_ARRAYS] = {}, *spare = nullptr;
-    void *scratch = nullptr;
-    size_t scratch_bytes = 0;
-    // With no scratch memory, a CUB call only says how much it needs.
-    std::function<cudaError_t()> call;
+struct Run : CudaRun {
+    using CudaRun::CudaRun;
+    void *spare = allocate(8), *scratch = nullptr;
+    size_t scratch_bytes = 0; // with no scratch memory, a CUB call only says how much it needs
 };
 
 template <typename T, typename Sum>
@@ -103,30 +88,11 @@ void choose(Run &run)
         };
 }
 
-void close_run(void *self)
-{
-    auto run = static_cast<Run *>(self);
-    for (void *memory : {run->inputs[0], run->inputs[1], run->outputs[0], run->outputs[1],
-                         run->spare, run->scratch})
-        check(cudaFree(memory));
-    delete run;
-}
-
 void *open_run(const task *work)
 {
-    int device;
-    if (work->count > INT_MAX ||
-        cudaDeviceGetByPCIBusId(&device, work->opencl->device->pci_address) != cudaSuccess)
+    if (work->count > INT_MAX || work->extent[0] || !CudaRun::select_device(work))
         return nullptr;
-    check(cudaSetDevice(device));
-    auto run = new Run{work};
-    for (int i = 0; i < TASK_ARRAYS; i++) {
-        check(cudaMalloc(&run->inputs[i], work->input_bytes[i]));
-        check(cudaMalloc(&run->outputs[i], work->output_bytes[i]));
-        check(cudaMemcpy(run->inputs[i], work->host_inputs[i], work->input_bytes[i],
-                         cudaMemcpyHostToDevice));
-    }
-    check(cudaMalloc(&run->spare, 8));
+    auto run = new Run(work);
     if (work->type == GPURUN_U32)
         choose<uint32_t, uint64_t>(*run);
     if (work->type == GPURUN_U64)
@@ -134,49 +100,14 @@ void *open_run(const task *work)
     if (work->type == GPURUN_F32)
         choose<float, float>(*run);
     if (!run->call) {
-        close_run(run);
+        delete run;
         return nullptr;
     }
-    check(run->call());
-    check(cudaMalloc(&run->scratch, run->scratch_bytes));
-    return run;
-}
-
-void enqueue(void *self)
-{
-    check(static_cast<Run *>(self)->call());
-}
-
-void wait_for_device(void *)
-{
-    check(cudaDeviceSynchronize());
-}
-
-double device_ms(void *self)
-{
-    cudaEvent_t start, end;
-    check(cudaEventCreate(&start));
-    check(cudaEventCreate(&end));
-    enqueue(self); // keeps the device busy, so that the timed launches do not wait for the host
-    check(cudaEventRecord(start));
-    enqueue(self);
-    check(cudaEventRecord(end));
-    check(cudaEventSynchronize(end));
-    float ms;
-    check(cudaEventElapsedTime(&ms, start, end));
-    check(cudaEventDestroy(start));
-    check(cudaEventDestroy(end));
-    return ms;
-}
-
-void fetch(void *self, unsigned output, void *data)
-{
-    auto run = static_cast<Run *>(self);
-    check(cudaMemcpy(data, run->outputs[output], run->work->output_bytes[output],
-                     cudaMemcpyDeviceToHost));
+    CudaRun::check(run->call());
+    run->scratch = run->allocate(run->scratch_bytes);
+    return static_cast<CudaRun *>(run);
 }
 
 } // namespace
 
-const peer cub_peer = {"CUB",           open_run,  close_run, nullptr, enqueue,
-                       wait_for_device, device_ms, fetch,     nullptr};
+const peer cub_peer = CudaRun::as_peer("CUB", open_run);

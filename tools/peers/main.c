@@ -20,6 +20,13 @@ static const char *const usual_cases[] = {
     "sort",
     "sort --values-type=u32",
     "sort --method=merge",
+    "transpose",
+    "matmul --precision=f32",
+    "matmul --precision=f32-split",
+    "matmul --precision=tf32",
+    "matmul --precision=f16",
+    "matmul --precision=bf16",
+    "matmul --precision=fp8",
 };
 
 static bool run_case(const char *line, const selection *device, race_entry entry)

@@ -17,7 +17,7 @@ static void *open_memory(const task *work)
 {
     bool on_host = strcmp(work->opencl->device->type, "cpu") == 0;
     bool reads_only = work->output_bytes[0] < work->input_bytes[0];
-    if (task_has(work, "sort") || (reads_only && !on_host))
+    if (task_has(work, "sort") || task_has(work, "matmul") || (reads_only && !on_host))
         return NULL;
     bandwidth *self = malloc(sizeof *self);
     char *copy = on_host && !reads_only ? malloc(work->input_bytes[0]) : NULL;

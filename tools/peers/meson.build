@@ -10,13 +10,22 @@ if cpp.has_header('boost/compute/core.hpp')
   peer_defines += '-DHAVE_BOOST_COMPUTE'
 endif
 
+foreach name : ['clblast', 'openblas']
+  library = dependency(name, required: false, include_type: 'system')
+  if library.found()
+    peer_sources += files(name + '.cpp')
+    peer_defines += '-DHAVE_' + name.to_upper()
+    peer_dependencies += library
+  endif
+endforeach
+
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
 if nvcc.found()
   cuda_root = import('fs').parent(import('fs').parent(nvcc.full_path()))
   peer_sources += custom_target(
     input: 'cub.cu',
     output: 'cub.o',
-    depend_files: 'peer.h',
+    depend_files: ['cuda_run.hpp', 'peer.h'],
     command: [
       nvcc, '-O3', '-std=c++17', '-arch=' + get_option('cub_target'), '-Xcompiler', '-fPIC',
       '-I', meson.project_source_root() / 'include', '-c', '@INPUT@', '-o', '@OUTPUT@',
@@ -27,6 +36,14 @@ if nvcc.found()
     cpp.find_library('rt'),
   ]
   peer_defines += '-DHAVE_CUB'
+
+  cublas = cpp.find_library('cublasLt', dirs: cuda_root / 'lib64', required: false)
+  if cublas.found()
+    peer_sources += files('cublas.cpp')
+    peer_defines += '-DHAVE_CUBLAS'
+    cuda_headers = declare_dependency(compile_args: ['-isystem', cuda_root / 'include'])
+    peer_dependencies += [cublas, cuda_headers]
+  endif
 endif
 
 executable(

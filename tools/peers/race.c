@@ -1,6 +1,8 @@
 #include "race.h"
 
+#include "report/report.h"
 #include "workloads/input.h"
+#include "workloads/matmul_operands.h"
 #include "workloads/stopwatch.h"
 
 #include <string.h>
@@ -13,13 +15,24 @@ static const peer *const peers[] = {
 #ifdef HAVE_BOOST_COMPUTE
     &boost_compute_peer,
 #endif
+#ifdef HAVE_CUBLAS
+    &cublas_peer,
+#endif
+#ifdef HAVE_CLBLAST
+    &clblast_peer,
+#endif
+#ifdef HAVE_OPENBLAS
+    &openblas_peer,
+#endif
 };
 
 typedef struct {
     const race_entry *entry;
     job *work; // planned on the default context
+    gpurun_chunk chunk;
     task shared;
     host_array outputs[JOB_ARRAYS];
+    char verdict[64];
     double our_ms;
     bool batched; // whether the work is too short for two kinds of event to be compared
 } track;
@@ -31,6 +44,18 @@ bool task_has(const task *work, const char *word)
         if ((at == work->name || at[-1] == '/') && (at[length] == '/' || !at[length]))
             return true;
     return false;
+}
+
+bool task_converts(const task *work)
+{
+    return strstr(work->name, "/from-");
+}
+
+bool task_is_plain_blas(const task *work)
+{
+    bool real = work->type == GPURUN_F32 || work->type == GPURUN_F64;
+    return (task_has(work, "transpose") || task_has(work, "matmul")) && real &&
+           work->out_type == work->type && task_has(work, gpurun_type_name(work->type));
 }
 
 // gpurun as one more contender.
@@ -110,14 +135,21 @@ static const char *verdict(track *place, const peer *contender, void *self)
                                       place->shared.output_bytes[i]));
         entry->given->command->workload->check(&work, i, data, 0, place->outputs[i].count);
     }
-    bool passed = planned && !work.mismatch[0];
+    cJSON *findings = cJSON_CreateObject();
+    if (planned && entry->given->command->workload->describe)
+        entry->given->command->workload->describe(&work, findings);
+    const cJSON *error = json_at(findings, "error.rms");
+    snprintf(place->verdict, sizeof place->verdict, "%s%s%s",
+             planned && !work.mismatch[0] ? "passed" : "FAILED", error ? ", error " : "",
+             error ? error->valuestring : "");
+    cJSON_Delete(findings);
     job_close(&work);
-    return passed ? "passed" : "FAILED";
+    return place->verdict;
 }
 
 void race_print_heading(void)
 {
-    puts("| work | by | ms | G/s | GB/s | gpurun's speed | check |\n"
+    puts("| work | by | ms | G/s or TFLOP/s | GB/s | gpurun's speed | check |\n"
          "|---|---|--:|--:|--:|--:|---|");
 }
 
@@ -132,7 +164,7 @@ static void compete(track *place, const peer *contender, void *self)
         ms *= bytes / contender->bytes_moved(self);
     place->our_ms = place->our_ms > 0 ? place->our_ms : ms;
     printf("| %s | %s | %.4f | %.4g | %.4g | %.3f | %s |\n", place->work->name, contender->name, ms,
-           (double)place->work->count / ms / 1e6, bytes / ms / 1e6, ms / place->our_ms,
+           job_amount(place->work) / ms / 1e6, bytes / ms / 1e6, ms / place->our_ms,
            contender->bytes_moved || option_text(place->entry->given, "no-check")
                ? ""
                : verdict(place, contender, self));
@@ -147,9 +179,7 @@ static bool compete_on(track *place, gpurun_context *context, const char *name)
         .wait = wait_for_ours,
         .device_ms = device_ms_of_ours,
     };
-    ours self = {.chunk = {.count = place->work->count}};
-    memcpy(self.chunk.inputs, place->shared.inputs, sizeof place->shared.inputs);
-    memcpy(self.chunk.outputs, place->shared.outputs, sizeof place->shared.outputs);
+    ours self = {.chunk = place->chunk};
     if (job_open(&self.work, place->entry->given, place->entry->inputs, context)) {
         host_ms(&contender, &self, 1);
         if (place->our_ms == 0)
@@ -182,27 +212,29 @@ static bool lay_out(track *place)
 {
     const job *work = place->work;
     task *shared = &place->shared;
+    double upload_ms;
+    if (!job_upload(place->work, &place->chunk, &upload_ms))
+        return false;
+    const cl_mem *inputs = place->chunk.inputs, *outputs = place->chunk.outputs;
     *shared = (task){
         .name = work->name,
         .count = work->count,
+        .extent = {work->shaped.extent[0], work->shaped.extent[1], work->shaped.extent[2]},
         .type = work->inputs[0].type,
         .out_type = work->outputs[0].type,
         .opencl = gpurun_context_about(work->context),
+        .inputs = {inputs[0], inputs[1]},
+        .outputs = {outputs[0], outputs[1]},
+        .scales = {inputs[SCALES_A], inputs[SCALES_B]},
     };
     for (unsigned i = 0; i < work->input_count; i++) {
         shared->host_inputs[i] = work->inputs[i].data;
-        shared->input_bytes[i] = work->count * gpurun_type_size(work->inputs[i].type);
-        if (!succeeded(gpurun_buffer_from_host(work->context, shared->host_inputs[i],
-                                               shared->input_bytes[i], &shared->inputs[i])))
-            return false;
+        shared->input_bytes[i] = work->inputs[i].count * gpurun_type_size(work->inputs[i].type);
     }
     for (unsigned i = 0; i < work->output_count; i++) {
         if (!array_allocate(work->outputs[i].type, &work->outputs[i].shape, &place->outputs[i]))
             return false;
         shared->output_bytes[i] = place->outputs[i].count * gpurun_type_size(work->outputs[i].type);
-        if (!succeeded(
-                gpurun_buffer_create(work->context, shared->output_bytes[i], &shared->outputs[i])))
-            return false;
     }
     return true;
 }
@@ -223,8 +255,7 @@ bool race(const race_entry *entry)
             peers[i]->close(self);
         }
     }
-    release_buffers(place.shared.inputs, TASK_ARRAYS);
-    release_buffers(place.shared.outputs, TASK_ARRAYS);
+    chunk_release(&place.chunk);
     for (int i = 0; i < JOB_ARRAYS; i++)
         array_free(&place.outputs[i]);
     job_close(&work);

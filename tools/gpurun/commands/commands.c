@@ -4,11 +4,20 @@
 #include <string.h>
 
 extern const command devices_command, doctor_command, add_command, reduce_command, scan_command,
-    sort_command;
+    sort_command, transpose_command, matmul_command, quantize_command, dequantize_command;
 
 const command *const commands[] = {
-    &devices_command, &doctor_command, &add_command, &reduce_command,
-    &scan_command,    &sort_command,   NULL,
+    &devices_command,
+    &doctor_command,
+    &add_command,
+    &reduce_command,
+    &scan_command,
+    &sort_command,
+    &transpose_command,
+    &matmul_command,
+    &quantize_command,
+    &dequantize_command,
+    NULL,
 };
 
 const command *command_find(const char *name)

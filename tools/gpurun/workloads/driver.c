@@ -113,7 +113,8 @@ bool workload_measure(const arguments *given, cJSON *results)
     selection devices;
     if (!read_settings(given, &chosen) || !select_devices(given, false, &devices))
         return false;
-    if (devices.count > 1 && (option_text(given, "output") || option_text(given, "values-output")))
+    if (devices.count > 1 && (option_text(given, "output") || option_text(given, "values-output") ||
+                              option_text(given, "scales-output")))
         return fail_input("an output file comes from one device, not from all");
 
     host_array inputs[JOB_ARRAYS] = {0};

@@ -1,5 +1,6 @@
 #include "workloads/execution.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -39,7 +40,9 @@ static gpurun_status poison_outputs(void *user)
     gpurun_chunk chunk = current_chunk(run);
     size_t count = run->work->summary ? 1 : chunk.count;
     for (unsigned i = 0; run->checked && i < run->work->output_count; i++) {
-        size_t size = count * gpurun_type_size(run->work->outputs[i].type);
+        const job_output *output = &run->work->outputs[i];
+        size_t size = (run->work->shaped.rank ? shape_count(&output->shape) : count) *
+                      gpurun_type_size(output->type);
         gpurun_status status = gpurun_fill(run->work->context, chunk.outputs[i], 0, size, 0xa5);
         if (status != GPURUN_OK)
             return status;
@@ -116,15 +119,39 @@ static gpurun_status stream_job(execution *run)
     return gpurun_stream(work->context, &args);
 }
 
-static bool fetch_summary(execution *run)
+static bool fetch_output(execution *run, unsigned index, cl_mem buffer)
 {
-    uint64_t element = 0;
-    size_t size = gpurun_type_size(run->work->outputs[0].type);
-    double start = gpurun_clock_ms();
-    if (!succeeded(gpurun_download(run->work->context, run->summary, 0, &element, size)))
-        return false;
-    run->transfers.download_ms = gpurun_clock_ms() - start;
-    return succeeded(consume(run, 0, &element, 1));
+    enum { PIECE_BYTES = 16 << 20 };
+    const job_output *output = &run->work->outputs[index];
+    size_t size = gpurun_type_size(output->type), total = shape_count(&output->shape) * size;
+    void *piece = malloc(PIECE_BYTES);
+    bool done = piece || fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+    for (size_t at = 0; done && at < total; at += PIECE_BYTES) {
+        size_t length = total - at < PIECE_BYTES ? total - at : PIECE_BYTES;
+        double start = gpurun_clock_ms();
+        done = succeeded(gpurun_download(run->work->context, buffer, at, piece, length));
+        run->transfers.download_ms += gpurun_clock_ms() - start;
+        done = done && succeeded(consume(run, index, piece, length / size));
+    }
+    free(piece);
+    return done;
+}
+
+static bool run_shaped_job(execution *run)
+{
+    const gpurun_context_info *info = gpurun_context_about(run->work->context);
+    if (job_bytes(run->work) > (double)info->memory_bytes)
+        return fail_input("%s needs its %.0f bytes on the device at once, and %s has %.0f",
+                          run->work->given->command->name, job_bytes(run->work), info->device->name,
+                          (double)info->memory_bytes);
+    gpurun_chunk chunk;
+    run->transfers.chunks = 1;
+    bool done = job_upload(run->work, &chunk, &run->transfers.upload_ms) &&
+                succeeded(compute(run, &chunk)) && succeeded(gpurun_finish(run->work->context));
+    for (unsigned i = 0; done && i < run->work->output_count; i++)
+        done = fetch_output(run, i, chunk.outputs[i]);
+    chunk_release(&chunk);
+    return done;
 }
 
 static bool prepare(execution *run)
@@ -156,8 +183,9 @@ bool execute(execution *run)
 {
     const job *work = run->work;
     bool done = prepare(run) && (!run->checked || job_prepare_check(run->work)) &&
-                succeeded(stream_job(run)) && succeeded(stopwatch_collect(&run->watch)) &&
-                (!work->summary || fetch_summary(run)) &&
+                (work->shaped.rank ? run_shaped_job(run) : succeeded(stream_job(run))) &&
+                succeeded(stopwatch_collect(&run->watch)) &&
+                (!work->summary || fetch_output(run, 0, run->summary)) &&
                 succeeded(gpurun_context_check_tuning(work->context));
     for (unsigned i = 0; done && !work->mismatch[0] && i < work->output_count; i++)
         done = !run->outputs[i].writer || array_writer_commit(run->outputs[i].writer);

@@ -73,7 +73,7 @@ void fill_uniform(const host_array *array, uint64_t seed)
     parallel_for(array->count, fill_part, &(filling){array, seed});
 }
 
-static bool parse_shape(const char *text, array_shape *shape)
+bool parse_shape(const char *text, array_shape *shape)
 {
     *shape = (array_shape){0};
     const char *rest = text;
@@ -89,8 +89,7 @@ static bool parse_shape(const char *text, array_shape *shape)
                       text);
 }
 
-// One size for all the devices, so that their results compare.
-static size_t default_count(const workload *kind, const selection *devices, gpurun_type type)
+size_t default_count(const workload *kind, const selection *devices, gpurun_type type)
 {
     size_t count = kind->gpu_count;
     uint64_t room = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
@@ -117,7 +116,7 @@ static bool generate(const arguments *given, const selection *devices, gpurun_ty
     for (unsigned i = 0; i < kind->files; i++) {
         if (!array_allocate(type, &shape, &inputs[i]))
             return false;
-        fill_uniform(&inputs[i], random_at(seed, (uint64_t)(i + 1) << 48));
+        fill_uniform(&inputs[i], input_seed(seed, i));
     }
     return true;
 }
@@ -130,13 +129,19 @@ bool inputs_load(const arguments *given, const selection *devices, host_array in
         return false;
     if (given->file_count == 0)
         return generate(given, devices, type ? type : chosen->workload->default_type, inputs);
+    return inputs_load_as(given, (gpurun_type[]){type, type}, inputs);
+}
 
+bool inputs_load_as(const arguments *given, const gpurun_type types[JOB_ARRAYS],
+                    host_array inputs[JOB_ARRAYS])
+{
+    const command *chosen = given->command;
     if (given->file_count != (int)chosen->workload->files)
         return fail_input("%s takes %u files, or none", chosen->name, chosen->workload->files);
     if (option_text(given, "size") || option_text(given, "seed"))
         return fail_input("--size and --seed are for generated input, not for files");
-    for (int i = 0; i < given->file_count; i++)
-        if (!array_load(given->files[i], type, &inputs[i]))
+    for (int i = 0; i < given->file_count && i < JOB_ARRAYS; i++)
+        if (!array_load(given->files[i], types[i], &inputs[i]))
             return false;
     return true;
 }

@@ -7,6 +7,15 @@
 // Loads the command's files or, with none, generates as many arrays of uniform values.
 bool inputs_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS]);
 
+// Only loads, with a type or 0 for each file.
+bool inputs_load_as(const arguments *given, const gpurun_type types[JOB_ARRAYS],
+                    host_array inputs[JOB_ARRAYS]);
+
+// The text of --size.
+bool parse_shape(const char *text, array_shape *shape);
+// One size for all the devices, so that their results compare.
+size_t default_count(const workload *kind, const selection *devices, gpurun_type type);
+
 // An array of zeros in host memory. Refused at once if the host cannot hold it.
 bool array_allocate(gpurun_type type, const array_shape *shape, host_array *array);
 
@@ -17,6 +26,12 @@ static inline uint64_t random_at(uint64_t seed, uint64_t index)
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return bits ^ bits >> 31;
+}
+
+// Gives each of a workload's inputs a sequence of its own.
+static inline uint64_t input_seed(uint64_t seed, unsigned input)
+{
+    return random_at(seed, (uint64_t)(input + 1) << 48);
 }
 
 // Integers over their whole range; floats in [0, 1).

@@ -19,6 +19,20 @@ static void extend_name(job *work, const char *word)
              strlen(word) > LONGEST ? "/%.*s~%08x" : "/%.*s", LONGEST, word, (unsigned)hash);
 }
 
+static void name_size(job *work)
+{
+    array_shape size = work->shaped.rank ? work->shaped : (array_shape){1, {work->count}};
+    cJSON *extents = work->shaped.rank ? cJSON_AddArrayToObject(work->params, "size") : NULL;
+    for (int i = 0; i < size.rank; i++) {
+        size_t used = strlen(work->name);
+        snprintf(work->name + used, sizeof work->name - used, i ? "x%zu" : "/%zu", size.extent[i]);
+        if (extents)
+            cJSON_AddItemToArray(extents, json_count(size.extent[i]));
+    }
+    if (!extents)
+        cJSON_AddItemToObject(work->params, "count", json_count(work->count));
+}
+
 bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARRAYS],
               gpurun_context *context)
 {
@@ -31,16 +45,14 @@ bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARR
         .count = inputs[0].count,
         .state = calloc(1, kind->state_size + 1),
         .params = cJSON_CreateObject(),
+        .times = cJSON_CreateObject(),
     };
     if (!work->state)
         return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
     snprintf(work->name, sizeof work->name, "%s", given->command->name);
     if (!kind->plan(work))
         return false;
-    char count[24];
-    snprintf(count, sizeof count, "%zu", work->count);
-    extend_name(work, count);
-    cJSON_AddItemToObject(work->params, "count", json_count(work->count));
+    name_size(work);
     return true;
 }
 
@@ -61,19 +73,63 @@ void job_close(job *work)
 {
     if (work->state && work->given->command->workload->release)
         work->given->command->workload->release(work);
+    cJSON_Delete(work->times);
     cJSON_Delete(work->params);
     free(work->state);
     *work = (job){0};
 }
 
+size_t shape_count(const array_shape *shape)
+{
+    size_t count = 1;
+    for (int i = 0; i < shape->rank; i++)
+        if (__builtin_mul_overflow(count, shape->extent[i], &count))
+            count = SIZE_MAX / 8; // which no buffer holds
+    return count;
+}
+
 double job_bytes(const job *work)
 {
-    size_t element_bytes = 0;
+    size_t bytes = 0;
     for (unsigned i = 0; i < work->input_count; i++)
-        element_bytes += gpurun_type_size(work->inputs[i].type);
+        bytes += work->inputs[i].count * gpurun_type_size(work->inputs[i].type);
     for (unsigned i = 0; i < work->output_count && !work->summary; i++)
-        element_bytes += gpurun_type_size(work->outputs[i].type);
-    return (double)work->count * (double)element_bytes;
+        bytes += shape_count(&work->outputs[i].shape) * gpurun_type_size(work->outputs[i].type);
+    return (double)bytes;
+}
+
+double job_amount(const job *work)
+{
+    return work->flops > 0 ? work->flops / 1000 : (double)work->count;
+}
+
+bool job_upload(job *work, gpurun_chunk *chunk, double *upload_ms)
+{
+    *chunk = (gpurun_chunk){.count = work->count};
+    double start = gpurun_clock_ms();
+    for (unsigned i = 0; i < work->input_count; i++) {
+        const host_array *input = &work->inputs[i];
+        size_t size = input->count * gpurun_type_size(input->type);
+        if (!succeeded(
+                gpurun_buffer_from_host(work->context, input->data, size, &chunk->inputs[i])))
+            return false;
+    }
+    *upload_ms = gpurun_clock_ms() - start;
+    for (unsigned i = 0; i < work->output_count; i++) {
+        size_t size =
+            shape_count(&work->outputs[i].shape) * gpurun_type_size(work->outputs[i].type);
+        if (!succeeded(gpurun_buffer_create(work->context, size, &chunk->outputs[i])))
+            return false;
+    }
+    const workload *kind = work->given->command->workload;
+    return !kind->prepare || kind->prepare(work, chunk);
+}
+
+void chunk_release(gpurun_chunk *chunk)
+{
+    release_buffers(chunk->inputs, GPURUN_STREAM_ARRAYS);
+    release_buffers(chunk->outputs, GPURUN_STREAM_ARRAYS);
+    *chunk = (gpurun_chunk){0};
 }
 
 void job_param(job *work, const char *key, const char *word)
@@ -89,15 +145,20 @@ void job_flag(job *work, const char *key, bool set)
         extend_name(work, key);
 }
 
+void job_type(job *work, const char *key, const char *prefix, gpurun_type type, gpurun_type usual)
+{
+    cJSON_AddStringToObject(work->params, key, gpurun_type_name(type));
+    char word[16];
+    snprintf(word, sizeof word, "%s-%s", prefix, gpurun_type_name(type));
+    if (type != usual)
+        extend_name(work, word);
+}
+
 void job_out_type(job *work, gpurun_op op, gpurun_type out)
 {
     gpurun_type usual = 0;
     gpurun_result_type(op, work->inputs[0].type, 0, &usual);
-    cJSON_AddStringToObject(work->params, "out_type", gpurun_type_name(out));
-    char word[16];
-    snprintf(word, sizeof word, "to-%s", gpurun_type_name(out));
-    if (out != usual)
-        extend_name(work, word);
+    job_type(work, "out_type", "to", out, usual);
 }
 
 void job_add_output(job *work, gpurun_type type, const array_shape *shape, const char *path_option)

@@ -63,13 +63,15 @@ static cJSON *describe_times(const execution *run, double median)
                           json_figure(gpurun_context_about(watch->context)->build_ms));
     cJSON_AddItemToObject(times, "upload", json_figure(run->transfers.upload_ms));
     cJSON_AddItemToObject(times, "download", json_figure(run->transfers.download_ms));
+    for (const cJSON *apart = run->work->times->child; apart; apart = apart->next)
+        cJSON_AddItemToObject(times, apart->string, cJSON_Duplicate(apart, false));
     return times;
 }
 
 static cJSON *describe_throughput(const job *work, double ms)
 {
     const char *unit = work->given->command->workload->unit;
-    double amount = unit ? (double)work->count : job_bytes(work);
+    double amount = !unit ? job_bytes(work) : job_amount(work);
     cJSON *throughput = cJSON_CreateObject();
     cJSON_AddItemToObject(throughput, "value", json_figure(ms > 0 ? amount / ms / 1e6 : 0));
     cJSON_AddStringToObject(throughput, "unit", unit ? unit : "GB/s");
@@ -102,6 +104,8 @@ cJSON *result_describe(const execution *run, double cpu_ms)
         cJSON_AddItemToObject(result, work->outputs[i].report,
                               describe_output(work, &work->outputs[i], &run->outputs[i]));
     cJSON_AddItemToObject(result, "check", describe_check(run));
+    if (work->given->command->workload->describe)
+        work->given->command->workload->describe(work, result);
 
     double median = median_of(run->watch.samples, run->watch.count);
     cJSON_AddItemToObject(result, "time_ms", describe_times(run, median));

@@ -65,7 +65,7 @@ gpurun_status stopwatch_run(stopwatch *watch, double share, timed_run run,
     if (status == GPURUN_OK && watch->warm_up && !watch->calibrated)
         status = warm_up(watch, share, run, user);
     for (unsigned sample = 0; status == GPURUN_OK && sample < watch->count; sample++) {
-        if (sample + 1 == watch->count)
+        if (sample + 1 == watch->count && before_last)
             status = before_last(user);
         if (status == GPURUN_OK)
             status = take_sample(watch, sample, run, user);

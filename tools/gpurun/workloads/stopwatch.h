@@ -18,8 +18,8 @@ typedef struct {
     gpurun_span pending[MAX_SAMPLES];
 } stopwatch;
 
-// Runs one chunk, which is `share` of the job, once for each sample. `before_last` is called just
-// before the run whose output stays.
+// Runs one chunk, which is `share` of the job, once for each sample. `before_last`, if any, is
+// called just before the run whose output stays.
 gpurun_status stopwatch_run(stopwatch *watch, double share, timed_run run,
                             gpurun_status (*before_last)(void *user), void *user);
 

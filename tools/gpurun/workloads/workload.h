@@ -31,10 +31,14 @@ typedef struct {
     unsigned output_count;
     bool summary; // the only output is one element, for the whole input
     bool whole;   // the arrays cannot be cut into chunks
+    // For arrays of different sizes: the extents that name the job. It then goes as one chunk.
+    array_shape shaped;
+    double flops; // if throughput counts those
     const char *check_method;
     char name[256];
     cJSON *params;
 
+    cJSON *times;       // in ms, of what `prepare` did
     char mismatch[256]; // the first thing that the check found wrong
 } job;
 
@@ -49,6 +53,8 @@ typedef struct workload {
     bool (*load)(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS]);
     // Reads the options, refuses what cannot be done, and declares the outputs.
     bool (*plan)(job *work);
+    // Optional, for a shaped job: replaces the chunk's inputs, outside the timing.
+    bool (*prepare)(job *work, gpurun_chunk *chunk);
     // Enqueues the work on one chunk. It may be repeated, so it must leave its inputs alone.
     gpurun_status (*run)(job *work, const gpurun_chunk *chunk, gpurun_carry carry,
                          gpurun_span *span);
@@ -58,6 +64,8 @@ typedef struct workload {
     void (*check)(job *work, unsigned output, const void *elements, size_t first, size_t count);
     // Does the same work on one CPU core, into arrays like the outputs.
     bool (*run_on_cpu)(job *work, void *const outputs[JOB_ARRAYS]);
+    // Optional: adds fields of its own to the result.
+    void (*describe)(const job *work, cJSON *result);
     // Optional: frees what the state holds.
     void (*release)(job *work);
 } workload;
@@ -81,11 +89,20 @@ double job_bytes(const job *work);
 
 // Some may be NULL.
 void release_buffers(const cl_mem *buffers, size_t count);
+// Elements, or thousands of flops: 10^9 of them a second make one of the workload's `unit`.
+double job_amount(const job *work);
+size_t shape_count(const array_shape *shape);
+
+// Puts all of a job on the device as one chunk. Release it even if that fails.
+bool job_upload(job *work, gpurun_chunk *chunk, double *upload_ms);
+void chunk_release(gpurun_chunk *chunk);
 
 // For `plan`. A setting that changes the work goes into the parameters, and `word` into the name.
 void job_param(job *work, const char *key, const char *word);
 void job_flag(job *work, const char *key, bool set);
-// The same for an operation's result type, which is named only if it is not the default.
+// The same for a type, which is named as PREFIX-TYPE only if it is not the usual one.
+void job_type(job *work, const char *key, const char *prefix, gpurun_type type, gpurun_type usual);
+// The same for an operation's result type.
 void job_out_type(job *work, gpurun_op op, gpurun_type out);
 // Declares the next output, saved to the file that `path_option` names.
 void job_add_output(job *work, gpurun_type type, const array_shape *shape, const char *path_option);

@@ -1,0 +1,84 @@
+// gpurun_transpose against a plain loop.
+#include "samples.h"
+#include "shapes.h"
+
+typedef struct {
+    size_t rows, columns, gap, offset;
+} placement;
+
+static void check_transpose(gpurun_context *context, gpurun_type type, placement at)
+{
+    note_case("%zux%zu %s, gap %zu, offset %zu; %s", at.rows, at.columns, gpurun_type_name(type),
+              at.gap, at.offset, shape_name(context));
+    size_t from = at.columns + at.gap, to = at.rows + at.gap;
+    sample input = sample_random(type, at.rows * from, VALUES_ORDINARY, at.rows);
+    sample expected = sample_random(type, at.columns * to, VALUES_ORDINARY, 1);
+    device_sample source = device_copy(context, input, at.offset);
+    device_sample target = device_copy(context, expected, 2 * at.offset);
+    assert_ok(gpurun_transpose(context, &(gpurun_transpose_args){
+                                            .input = source.buffer,
+                                            .input_offset = source.offset,
+                                            .input_leading = at.gap ? from : 0,
+                                            .output = target.buffer,
+                                            .output_offset = target.offset,
+                                            .output_leading = at.gap ? to : 0,
+                                            .rows = at.rows,
+                                            .columns = at.columns,
+                                            .type = type,
+                                        }));
+    for (size_t i = 0; i < at.rows; i++)
+        for (size_t j = 0; j < at.columns; j++)
+            sample_set_bits(expected, j * to + i, sample_get_bits(input, i * from + j));
+    sample got = device_collect(&target);
+    assert_samples_equal(got, expected);
+    device_free(&source);
+    sample_free(&input);
+    sample_free(&expected);
+    sample_free(&got);
+}
+
+static const gpurun_type types[] = {GPURUN_U8, GPURUN_I16, GPURUN_U32, GPURUN_U64};
+
+TEST(transposes_whole_packs)
+{
+    static const placement places[] = {{16, 16, 0, 0}, {272, 144, 0, 64}, {32, 528, 16, 0}};
+    for (size_t pick = 0; pick < COUNT_OF(types); pick++)
+        FOR_SHAPE (context, pick + 1)
+            for (size_t i = 0; i < COUNT_OF(places); i++)
+                check_transpose(context, types[pick], places[i]);
+}
+
+TEST(transposes_any_shape)
+{
+    static const placement places[] = {{0, 5, 0, 0},   {1, 1, 0, 0},    {1, 1001, 0, 0},
+                                       {999, 1, 0, 0}, {65, 259, 0, 0}, {64, 64, 3, 1}};
+    for (size_t pick = 0; pick < COUNT_OF(types); pick++)
+        FOR_SHAPE (context, pick + 2)
+            for (size_t i = 0; i < COUNT_OF(places); i++)
+                check_transpose(context, types[pick], places[i]);
+}
+
+TEST(refuses_bad_arguments)
+{
+    gpurun_context *context = default_context();
+    device_sample memory = device_blank(context, GPURUN_F32, 100, 0);
+    gpurun_transpose_args args = {memory.buffer, memory.buffer, .rows = 4, .columns = 5};
+    assert_fails(GPURUN_INVALID, "type is missing", gpurun_transpose(context, &args));
+    args.type = GPURUN_F32;
+    assert_fails(GPURUN_INVALID, "overlaps the input", gpurun_transpose(context, &args));
+    args.output_leading = 3;
+    assert_fails(GPURUN_INVALID, "leading dimension of output", gpurun_transpose(context, &args));
+    args.rows = 100000;
+    assert_fails(GPURUN_INVALID, "the input buffer holds", gpurun_transpose(context, &args));
+    device_free(&memory);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(transposes_whole_packs),
+        cmocka_unit_test(transposes_any_shape),
+        cmocka_unit_test(refuses_bad_arguments),
+    };
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
+}
