@@ -52,6 +52,7 @@ kernel_names = [
   'matrix/multiply_cpu.cl',
   'matrix/multiply_fma.cl',
   'matrix/multiply_pipeline.cl',
+  'matrix/multiply_small.cl',
   'matrix/multiply_warp.cl',
   'matrix/pack.cl',
   'matrix/parts.cl',

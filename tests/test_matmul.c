@@ -98,6 +98,19 @@ TEST(multiplies_on_each_path_with_matrix_cores)
                     check_unit(device->paths[path], precision, tile);
 }
 
+// Few enough tiles for the kernel that does all in one launch, on any device.
+TEST(multiplies_small_products_of_several_steps)
+{
+    for (gpurun_precision each = GPURUN_PRECISION_F32; each <= GPURUN_PRECISION_TF32; each++) {
+        FOR_SHAPE (context, 1) {
+            gpurun_matmul_args shape = {.m = 31, .n = 45, .k = 301, .precision = each, .beta = 2};
+            check_product(context, shape);
+            shape.a.transposed = shape.b.transposed = true;
+            check_product(context, shape);
+        }
+    }
+}
+
 TEST(cuts_a_long_k_into_slices)
 {
     FOR_SHAPE (context, 1) {
@@ -153,7 +166,7 @@ static gpurun_context *open_emulation(unsigned number)
 static void assert_unit(gpurun_context *context, gpurun_precision precision, const char *expected)
 {
     const char *name;
-    assert_ok(gpurun_matmul_unit(context, precision, &name));
+    assert_ok(gpurun_matmul_unit(context, &(gpurun_matmul_args){.precision = precision}, &name));
     assert_string_equal(name, expected);
 }
 
@@ -271,6 +284,7 @@ int main(void)
         cmocka_unit_test(multiplies_in_every_precision_and_layout),
         cmocka_unit_test(fills_the_largest_tiles),
         cmocka_unit_test(multiplies_on_each_path_with_matrix_cores),
+        cmocka_unit_test(multiplies_small_products_of_several_steps),
         cmocka_unit_test(cuts_a_long_k_into_slices),
         cmocka_unit_test(scales_c_alone_without_alpha_or_k),
         cmocka_unit_test(rounds_tf32_to_nearest_even),

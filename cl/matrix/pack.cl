@@ -24,13 +24,6 @@ typedef struct {
     uint width, scale_shift; // 2^scale_shift rows share a scale
 } packing;
 
-// To nearest even. Rounding could carry a NaN's payload into its sign, or cut it off.
-INLINE float round_to_tf32(float value)
-{
-    uint bits = as_uint(value);
-    return as_float((value != value ? bits | 0x400000 : bits + 0xfff + (bits >> 13 & 1)) & ~0x1fff);
-}
-
 INLINE real value_of(STORED(FROM) stored, const packing *task, const global float *scales,
                      uint batch, uint row, uint k)
 {

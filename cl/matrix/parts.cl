@@ -14,3 +14,10 @@ INLINE void split_floats(float4 values, ushort4 parts[3])
     rest -= DECODE(bf16, 4, parts[1]);
     parts[2] = ENCODE(bf16, 4, finite ? rest : values);
 }
+
+// To nearest even. Rounding could carry a NaN's payload into its sign, or cut it off.
+INLINE float round_to_tf32(float value)
+{
+    uint bits = as_uint(value);
+    return as_float((value != value ? bits | 0x400000 : bits + 0xfff + (bits >> 13 & 1)) & ~0x1fff);
+}

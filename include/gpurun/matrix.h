@@ -67,9 +67,10 @@ typedef struct gpurun_matmul_args {
 
 GPURUN_API gpurun_status gpurun_matmul(gpurun_context *context, const gpurun_matmul_args *args);
 
-// Names the instructions that multiply in this precision, such as "wgmma", or "fma" for plain
-// arithmetic. Like the first product, it may run their known-answer test.
-GPURUN_API gpurun_status gpurun_matmul_unit(gpurun_context *context, gpurun_precision precision,
+// Names the instructions that multiply at this precision and size, such as "wgmma", or "fma" for
+// plain arithmetic. The matrices need not be set. Like the first product, it may run their
+// known-answer test.
+GPURUN_API gpurun_status gpurun_matmul_unit(gpurun_context *context, const gpurun_matmul_args *args,
                                             const char **name);
 
 enum { GPURUN_BLOCK = 128 };

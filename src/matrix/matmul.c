@@ -148,6 +148,10 @@ gpurun_status gpurun_matmul_on(gpurun_context *context, const matrix_unit *unit,
     TRY(make_views(args, &task));
     if (task.m == 0 || task.n == 0)
         return gpurun_span_mark(context->info.queue, args->span);
+    bool small;
+    TRY(gpurun_product_is_small(context, args, &small));
+    if (small)
+        return gpurun_product_run_small(context, &task);
     if (!unit)
         TRY(gpurun_product_unit(context, task.precision, &unit));
     // Kernels store fastest along rows. For fp8, A and B have different blocks and cannot swap.
@@ -163,14 +167,17 @@ gpurun_status gpurun_matmul(gpurun_context *context, const gpurun_matmul_args *a
     return gpurun_matmul_on(context, NULL, args);
 }
 
-gpurun_status gpurun_matmul_unit(gpurun_context *context, gpurun_precision precision,
+gpurun_status gpurun_matmul_unit(gpurun_context *context, const gpurun_matmul_args *args,
                                  const char **name)
 {
-    if (!context || !name)
-        return INVALID("gpurun_matmul_unit needs a context and a place for the name");
-    TRY(check_precision(context, precision));
-    const matrix_unit *unit;
-    TRY(gpurun_product_unit(context, precision, &unit));
+    if (!context || !args || !name)
+        return INVALID("gpurun_matmul_unit needs a context, arguments and a place for the name");
+    TRY(check_precision(context, args->precision));
+    bool small;
+    TRY(gpurun_product_is_small(context, args, &small));
+    const matrix_unit *unit = &gpurun_plain_unit;
+    if (!small)
+        TRY(gpurun_product_unit(context, args->precision, &unit));
     *name = unit->name;
     return GPURUN_OK;
 }

@@ -137,6 +137,22 @@ static bool share_out(const gpurun_context *context, const product *task, unsign
     return tiles * plan->slices >= 0.75 * places && 2 * task->m > tile->m && 2 * task->n > tile->n;
 }
 
+gpurun_status gpurun_product_is_small(gpurun_context *context, const gpurun_matmul_args *args,
+                                      bool *small)
+{
+    unsigned forced, slices;
+    TRY(gpurun_tuned(context, &forced_tile, &forced));
+    TRY(gpurun_tuned(context, &forced_slices, &slices));
+    const gpurun_device *device = context->info.device;
+    double tiles = (double)divide_up(args->m, SMALL_TILE) * (double)divide_up(args->n, SMALL_TILE) *
+                   (double)larger(args->batch, 1);
+    *small = gpurun_precision_type(args->precision) == GPURUN_F32 && !forced && !slices &&
+             args->k > 0 && args->k <= 384 && tiles <= 2.0 * device->compute_units &&
+             !context->target.cpu_schedule && context->target.local_bytes >= 32 * KIB &&
+             smaller(device->max_group_size, device->max_group_extent[0]) >= SMALL_GROUP;
+    return GPURUN_OK;
+}
+
 gpurun_status gpurun_product_plan(gpurun_context *context, const matrix_unit *unit,
                                   const product *task, product_plan *plan)
 {

@@ -116,6 +116,30 @@ static gpurun_status combine(gpurun_context *context, const product *task, const
                                  });
 }
 
+gpurun_status gpurun_product_run_small(gpurun_context *context, const product *task)
+{
+    library_program *program;
+    TRY(gpurun_library_program(
+        context, &program, "matrix/multiply_small.cl",
+        "REAL=float;OUT=%s;GROUP_SIZE=%d;TILE_M=%d;TILE_N=%d;BAND=1;STEP_K=%d;TF32=%d",
+        gpurun_type_name(task->out), SMALL_GROUP, SMALL_TILE, SMALL_TILE,
+        context->target.local_bytes >= 40 * KIB ? 128 : 64,
+        task->precision == GPURUN_PRECISION_TF32));
+    kernel_product described = describe(task, &(product_plan){.real = GPURUN_F32, .slices = 1});
+    described.a = task->a.at;
+    described.b = task->b.at;
+    return gpurun_library_launch(
+        context, program,
+        &(library_launch){
+            .kernel = "multiply",
+            .groups = divide_up(task->m, SMALL_TILE) * divide_up(task->n, SMALL_TILE) * task->batch,
+            .group_size = SMALL_GROUP,
+            ARGS(GPURUN_ARG(task->a.buffer), GPURUN_ARG(task->b.buffer), GPURUN_ARG(task->c.buffer),
+                 GPURUN_ARG(described)),
+            .span = task->span,
+        });
+}
+
 gpurun_status gpurun_product_run(gpurun_context *context, const matrix_unit *unit,
                                  const product *task)
 {

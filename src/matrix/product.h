@@ -100,6 +100,12 @@ gpurun_status gpurun_product_operands(gpurun_context *context, const product *ta
 gpurun_status gpurun_product_run(gpurun_context *context, const matrix_unit *unit,
                                  const product *task);
 
+// A product that is mostly launches goes in one, by cl/matrix/multiply_small.cl, whatever the unit.
+enum { SMALL_TILE = 32, SMALL_GROUP = 256 };
+gpurun_status gpurun_product_is_small(gpurun_context *context, const gpurun_matmul_args *args,
+                                      bool *small);
+gpurun_status gpurun_product_run_small(gpurun_context *context, const product *task);
+
 // gpurun_matmul on a given unit, or for NULL on the best.
 gpurun_status gpurun_matmul_on(gpurun_context *context, const matrix_unit *unit,
                                const gpurun_matmul_args *args);

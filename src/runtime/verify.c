@@ -64,20 +64,19 @@ static gpurun_status test_target(gpurun_context *context, const char *source, co
     return GPURUN_OK;
 }
 
-// An error from here says nothing about the subject, so it is no verdict.
 static gpurun_status run_test(const device_record *device, const kernel_target *target,
                               const char *kernel_dir, const known_answer_test *test,
                               const char *source, bool *passed)
 {
     gpurun_context *context = NULL;
+    *passed = false;
     TRY(gpurun_context_open_for(device, target, NULL, &context));
     context->kernel_dir = kernel_dir ? strdup(kernel_dir) : NULL;
-    *passed = false;
     gpurun_status status = kernel_dir && !context->kernel_dir
                                ? NO_HOST_MEMORY()
                                : test->run(context, source, test->user, passed);
     gpurun_context_close(context);
-    return status == GPURUN_OUT_OF_MEMORY ? status : GPURUN_OK;
+    return status;
 }
 
 gpurun_status gpurun_verdict(const device_record *device, const kernel_target *target,
@@ -96,12 +95,12 @@ gpurun_status gpurun_verdict(const device_record *device, const kernel_target *t
         *passed = verdict[0] == 'y';
     } else {
         status = run_test(device, target, kernel_dir, test, source, passed);
-        if (status == GPURUN_OK)
+        if (status == GPURUN_OK) // an error may pass, so it counts against this run only
             gpurun_cache_store(key, *passed ? "y" : "n", 1);
     }
     free(verdict);
     free(source);
-    return status;
+    return status == GPURUN_OUT_OF_MEMORY ? status : GPURUN_OK;
 }
 
 gpurun_status gpurun_target_verify(const device_record *device, const kernel_target *target,

@@ -81,7 +81,9 @@ static bool plan(job *work)
     work->shaped = (array_shape){3, {rows_of(a), columns_of(b), columns_of(a)}};
     work->flops = 2 * (double)a->count * (double)columns_of(b);
     work->check_method = "sampled rows and columns, against float64 on the operands as rounded";
-    return succeeded(gpurun_matmul_unit(work->context, self->precision, &self->unit));
+    gpurun_matmul_args size = {
+        .m = rows_of(a), .n = columns_of(b), .k = columns_of(a), .precision = self->precision};
+    return succeeded(gpurun_matmul_unit(work->context, &size, &self->unit));
 }
 
 static bool prepare(job *work, gpurun_chunk *chunk)

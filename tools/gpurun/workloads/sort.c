@@ -70,20 +70,6 @@ static bool load_values(const arguments *given, host_array inputs[JOB_ARRAYS])
     return failure_status() == EXIT_DONE;
 }
 
-static bool load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
-{
-    int kind = UNIFORM;
-    uint64_t seed = 0;
-    if (given->file_count && option_text(given, "distribution"))
-        return fail_input("--distribution is for generated keys, not for a file");
-    if (!option_choice(given, "distribution", &kind) || !inputs_load(given, devices, inputs) ||
-        !option_number(given, "seed", 0, UINT64_MAX, &seed))
-        return false;
-    if (kind != UNIFORM)
-        fill_distribution(&inputs[0], kind, random_at(seed, 0));
-    return load_values(given, inputs);
-}
-
 static void name_job(job *work, const gpurun_sort_args *sort)
 {
     job_param(work, "method", sort->method == GPURUN_SORT_MERGE ? "merge" : "radix");
@@ -134,6 +120,48 @@ static bool check_size(const job *work, const sort_check *check)
            fail_input("a sort of %zu keys does not fit the memory of %s; at most %zu do%s",
                       work->count, gpurun_context_about(work->context)->device->name, capacity,
                       checked < unchecked ? ", or more with --no-check" : "");
+}
+
+// Generating takes seconds, so a large --size is put to the device first.
+static bool check_size_early(const arguments *given, const selection *devices)
+{
+    array_shape shape = {0};
+    gpurun_type types[] = {GPURUN_U32, 0};
+    gpurun_context_args args = {0};
+    job probe = {.given = given, .count = 1};
+    const char *size = option_text(given, "size");
+    if ((size && !parse_shape(size, &shape)) || !option_type(given, "type", &types[0]) ||
+        !option_type(given, "values-type", &types[1]) ||
+        !option_number(given, "memory-limit", 1, UINT64_MAX, &args.memory_limit))
+        return false;
+    for (int i = 0; i < shape.rank; i++)
+        if (__builtin_mul_overflow(probe.count, shape.extent[i], &probe.count))
+            probe.count = SIZE_MAX;
+    if (probe.count <= 1 << 28 || given->file_count)
+        return true;
+
+    char index[16];
+    snprintf(index, sizeof index, "%d", devices->devices[0]->index);
+    args.device = index;
+    sort_check check = {0};
+    bool fits = read_request(given, types[0], types[1], &check.sort) &&
+                succeeded(gpurun_context_open(&args, &probe.context)) && check_size(&probe, &check);
+    gpurun_context_close(probe.context);
+    return fits;
+}
+
+static bool load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
+{
+    int kind = UNIFORM;
+    uint64_t seed = 0;
+    if (given->file_count && option_text(given, "distribution"))
+        return fail_input("--distribution is for generated keys, not for a file");
+    if (!option_choice(given, "distribution", &kind) || !check_size_early(given, devices) ||
+        !inputs_load(given, devices, inputs) || !option_number(given, "seed", 0, UINT64_MAX, &seed))
+        return false;
+    if (kind != UNIFORM)
+        fill_distribution(&inputs[0], kind, random_at(seed, 0));
+    return load_values(given, inputs);
 }
 
 static bool plan(job *work)
