@@ -2,7 +2,7 @@
 #pragma once
 #include "lib/types.cl"
 
-#if ROUNDS_TO_BF16
+#if ROUNDS_TO_BF16 || GPURUN_CAN_CONVERT_FP8
 #include "arch/nvidia/rounding.cl"
 #define bf16_from_float4 round_to_bf16
 #endif

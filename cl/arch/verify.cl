@@ -1,6 +1,8 @@
 // The known-answer test that a path passes before it is used. The host knows the five answers.
 #define GROUP_SIZE 128
+#include "arch/e4m3.cl"
 #include "arch/memory.cl"
+#include "arch/rounding.cl"
 #include "lib/lanes.cl"
 
 #if GPURUN_CAN_LARGE_LOCAL
@@ -35,6 +37,26 @@ INLINE bool atomics_keep_order(warp lanes, local uint *words)
     return in_order;
 }
 
+#if GPURUN_CAN_CONVERT_FP8
+INLINE float value_of_code(uint code)
+{
+    return code < 8 ? ldexp((float)code, -9) : ldexp((float)(8 + code % 8), (int)code / 8 - 10);
+}
+
+// One finite code, its negative, the tie with the next code, and a number past the largest.
+INLINE bool conversions_are_right(uint code)
+{
+    float value = value_of_code(code), tie = (value + value_of_code(code + 1)) / 2;
+    uint codes = native_e4m3_from_floats((float4)(value, -value, tie, 1000));
+    float4 back = native_e4m3_to_floats(codes);
+    ushort4 halves = ENCODE(bf16, 4, back + (float4)(0, 0, 0, 3));
+    uint even = code + code % 2;
+    return codes == (code | (code | 0x80) << 8 | even << 16 | 0x7e << 24) &&
+           all(back == (float4)(value, -value, value_of_code(even), 448)) &&
+           all(DECODE(bf16, 4, halves) == (float4)(back.xyz, 452));
+}
+#endif
+
 GROUP_KERNEL void verify(global uint *answers)
 {
     DECLARE_LANES(lanes);
@@ -53,6 +75,9 @@ GROUP_KERNEL void verify(global uint *answers)
 #if GPURUN_CAN_ORDER_ATOMICS
     sound = atomics_keep_order(lanes, words);
     group_sync();
+#endif
+#if GPURUN_CAN_CONVERT_FP8
+    sound &= conversions_are_right(item % 0x7f);
 #endif
     words[LOCAL_WORDS - 1 - item * stride] = sound ? item : ~item;
     lane_sync(lanes);

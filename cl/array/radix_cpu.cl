@@ -7,8 +7,8 @@
 
 #define TILE ITEMS
 // Where a core may not let loads pass stores, as under many hypervisors, it is three times faster
-// to read a batch of keys before writing any of them.
-#define BATCH 8
+// to read a batch of keys before writing any of them. This many still fit in registers.
+#define BATCH 5
 
 typedef struct {
     key keys[TILE];

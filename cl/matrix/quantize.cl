@@ -6,6 +6,8 @@
 //
 // Defines: TYPE, BLOCK_ROWS, TILE_ROWS, ROW_LANES, PACK, GROUP_SIZE; ALIGNED if rows are whole,
 // aligned packs.
+#include "arch/e4m3.cl"
+#include "arch/rounding.cl"
 #include "lib/lanes.cl"
 #include "lib/types.cl"
 #include "matrix/e4m3.cl"
@@ -120,8 +122,9 @@ INLINE float largest_of_group(warp lanes, float value, local float *of_warps)
 
 // OpenCL's division may be 2.5 ulp off. Given the correctly rounded reciprocal, one step on the
 // exact remainder gives the correctly rounded quotient.
+// Taking the remainder this way round keeps the sign of a zero.
 #define DIVIDE(x, by, reciprocal)                                                                  \
-    fma(fma(-((x) * (reciprocal)), by, x), reciprocal, (x) * (reciprocal))
+    fma(-fma((x) * (reciprocal), by, -(x)), reciprocal, (x) * (reciprocal))
 
 // Newton's steps reach it for all but a fraction of all ones, where they stop one short.
 INLINE float exact_reciprocal(float x)
@@ -130,6 +133,46 @@ INLINE float exact_reciprocal(float x)
     guess = fma(fma(-x, guess, 1), guess, guess);
     guess = fma(fma(-x, guess, 1), guess, guess);
     return as_float(as_uint(guess) | ((as_uint(x) & 0x7fffff) == 0x7fffff));
+}
+
+#if GPURUN_CAN_CONVERT_FP8
+typedef union {
+    floats whole;
+    float4 quads[PACK / 4];
+} open_floats;
+
+typedef union {
+    bytes whole;
+    uint quads[PACK / 4];
+} open_codes;
+
+INLINE bytes encode_finite(floats values, float scale, float reciprocal)
+{
+    open_floats scaled = {DIVIDE(values, (floats)scale, (floats)reciprocal)};
+    open_codes codes;
+    UNROLLED
+    for (uint i = 0; i < PACK / 4; i++)
+        codes.quads[i] = native_e4m3_from_floats(scaled.quads[i]);
+    return codes.whole;
+}
+
+INLINE VECTOR(STORED(TYPE), PACK) decode(bytes pack, float scale)
+{
+    open_codes codes = {pack};
+    union {
+        VECTOR(STORED(TYPE), PACK) whole;
+        VECTOR(STORED(TYPE), 4) quads[PACK / 4];
+    } values;
+    UNROLLED
+    for (uint i = 0; i < PACK / 4; i++)
+        values.quads[i] = ENCODE(TYPE, 4, native_e4m3_to_floats(codes.quads[i]) * scale);
+    return values.whole;
+}
+#else
+INLINE VECTOR(STORED(TYPE), PACK) decode(bytes pack, float scale)
+{
+    return ENCODE(TYPE, PACK,
+                  VECTOR(e4m3_to_float, PACK)(CONVERT(VECTOR(uint, PACK))(pack)) * scale);
 }
 
 // Adding 2^20 times a magnitude's power of two leaves it three bits of fraction, so the adder
@@ -143,6 +186,7 @@ INLINE bytes encode_finite(floats values, float scale, float reciprocal)
     bytes signs = CONVERT(VECTOR(uchar, PACK))(AS(VECTOR(uint, PACK))(values) >> 24);
     return AS(VECTOR(uchar, PACK))(AS(CODE_WORDS)(codes) | AS(CODE_WORDS)(signs) & 0x80808080);
 }
+#endif
 
 INLINE bytes encode(floats values, float largest, float scale, float reciprocal)
 {
@@ -204,10 +248,8 @@ GROUP_KERNEL void dequantize(global element *restrict values, ulong values_offse
     OVER_REGISTERS
     for (uint i = 0; i < ITEM_ROWS * ROW_PACKS; i++) {
         ulong row = row_of(&mine, i / ROW_PACKS), column = column_of(&mine, i % ROW_PACKS);
-        words pack =
-            CONVERT(VECTOR(uint, PACK))(load_codes(&mine, codes + codes_offset, row, column));
+        bytes pack = load_codes(&mine, codes + codes_offset, row, column);
         float scale = scales[scales_offset + scale_index(&mine, min(row, rows - 1))];
-        store_elements(&mine, values + values_offset, row, column,
-                       ENCODE(TYPE, PACK, VECTOR(e4m3_to_float, PACK)(pack) * scale));
+        store_elements(&mine, values + values_offset, row, column, decode(pack, scale));
     }
 }

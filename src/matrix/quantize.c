@@ -3,6 +3,7 @@
 static const tunable group_size = {"quantize.group", .gpu = 256, .cpu = 1, .most = 1024};
 // For each work-group, where a block is one row.
 static const tunable tile_rows = {"quantize.rows", .gpu = 64, .cpu = 16, .most = 128};
+static const tunable decoded_rows = {"quantize.rows", .gpu = 32, .cpu = 16, .most = 128};
 
 static const tunable lanes_in_row = {"quantize.lanes", .gpu = 8, .cpu = 1, .most = 16};
 
@@ -38,7 +39,7 @@ static gpurun_status convert(gpurun_context *context, const gpurun_quantize_args
     unsigned group, height, row_lanes;
     TRY(gpurun_tuned(context, &lanes_in_row, &row_lanes));
     TRY(gpurun_tuned_group(context, &group_size, &group));
-    TRY(gpurun_tuned(context, &tile_rows, &height));
+    TRY(gpurun_tuned(context, to_codes ? &tile_rows : &decoded_rows, &height));
     if (values.count == 0)
         return gpurun_span_mark(context->info.queue, args->span);
 

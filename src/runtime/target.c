@@ -7,8 +7,8 @@
 #include <string.h>
 
 // In the order of their bits.
-static const char *const capability_names[] = {"progress", "subgroups",   "ptx",
-                                               "amdgcn",   "large_local", "order_atomics"};
+static const char *const capability_names[] = {
+    "progress", "subgroups", "ptx", "amdgcn", "large_local", "order_atomics", "convert_fp8"};
 
 typedef struct {
     const char *name;
@@ -22,8 +22,8 @@ static const path_info paths[] = {
     {"sm_60", CAN_PTX, CAN_PROGRESS},
     {"sm_75", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
     {"sm_80", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
-    {"sm_89", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
-    {"sm_90", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS},
+    {"sm_89", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS | CAN_CONVERT_FP8},
+    {"sm_90", CAN_PTX, CAN_PROGRESS | CAN_LARGE_LOCAL | CAN_ORDER_ATOMICS | CAN_CONVERT_FP8},
     {"gcn", CAN_AMDGCN, CAN_PROGRESS},
     {"rdna", CAN_AMDGCN, CAN_PROGRESS},
     {"cdna", CAN_AMDGCN, CAN_PROGRESS},
@@ -122,6 +122,8 @@ static gpurun_status add_extras(const device_record *device, const gpurun_contex
         TRY(adopt_if_verified(device, args, CAN_LARGE_LOCAL, target));
     if (extras & CAN_ORDER_ATOMICS && !target->cpu_schedule)
         TRY(adopt_if_verified(device, args, CAN_ORDER_ATOMICS, target));
+    if (extras & CAN_CONVERT_FP8)
+        TRY(adopt_if_verified(device, args, CAN_CONVERT_FP8, target));
     // On a GPU, reading another group's results takes the vendor's own fences.
     bool has_fences = device->is_cpu || target->capabilities & (CAN_PTX | CAN_AMDGCN);
     if (extras & CAN_PROGRESS && device->groups_progress && has_fences)
@@ -169,7 +171,8 @@ void gpurun_target_write_defines(const kernel_target *target, FILE *out)
     for (size_t i = 0; i < COUNT_OF(capability_names); i++) {
         fputs("#define GPURUN_CAN_", out);
         for (const char *letter = capability_names[i]; *letter; letter++)
-            fputc(*letter == '_' ? '_' : *letter - 'a' + 'A', out); // toupper follows the locale
+            fputc(*letter >= 'a' ? *letter - 'a' + 'A' : *letter,
+                  out); // toupper follows the locale
         fprintf(out, " %u\n", target->capabilities >> i & 1);
     }
     fprintf(out, "#define GPURUN_LANES %u\n", target->lanes);

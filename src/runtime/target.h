@@ -17,6 +17,7 @@ typedef enum {
     CAN_LARGE_LOCAL = 1 << 4, // static local arrays beyond the size that the driver reports
     // Where lanes meet on a word of local memory, the lower lane's atomic comes first.
     CAN_ORDER_ATOMICS = 1 << 5,
+    CAN_CONVERT_FP8 = 1 << 6, // instructions between floats, E4M3 and bf16
 } capability;
 
 typedef struct {
