@@ -10,6 +10,7 @@ library_sources = files(
   'matrix/extent.c',
   'matrix/matmul.c',
   'matrix/pack.c',
+  'matrix/pieces.c',
   'matrix/plan.c',
   'matrix/product.c',
   'matrix/quantize.c',

@@ -2,6 +2,8 @@
 #include "matrices.h"
 #include "shapes.h"
 
+#include "runtime/context.h"
+#include "runtime/numbers.h"
 #include "runtime/vendor/units.h"
 #include "runtime/vendor/vendor.h"
 
@@ -126,6 +128,101 @@ TEST(cuts_a_long_k_into_slices)
         shape.precision = GPURUN_PRECISION_FP8;
         check_product(context, shape);
     }
+}
+
+TEST(bounds_the_scratch_of_skinny_products)
+{
+    static const gpurun_matmul_args cases[] = {
+        {.m = 1, .n = 1, .k = 1 << 20},
+        {.m = 3 << 19, .n = 1, .k = 1},
+        {.m = 1, .n = 1, .k = 1, .batch = 1 << 16},
+    };
+    gpurun_context *context = shape_first(0);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gpurun_matmul_args shape = cases[i];
+        shape.precision = GPURUN_PRECISION_F32;
+        gpurun_context_trim(context);
+        check_product(context, shape);
+        size_t operands = (shape.m + shape.n) * shape.k * larger(shape.batch, 1) * sizeof(float);
+        assert_in_range(context->scratch[SCRATCH_LARGE].size +
+                            context->scratch[SCRATCH_LARGE_2].size,
+                        0, 2 * operands + 64 * MIB);
+    }
+}
+
+// The operands fit in this device's buffers, but not once they are packed.
+static void check_pieces(gpurun_context *context, gpurun_precision precision, gpurun_type out)
+{
+    static const double half = 0.5;
+    static const gpurun_matmul_args cases[] = {
+        {.m = 2, .n = 3, .k = 9001, .alpha = &half, .beta = 2},
+        {.m = 3, .n = 2, .k = 9001, .column_major = true, .a.offset = 1},
+        {.m = 1, .n = 2, .k = 9001, .batch = 3, .b.batch_stride = SHARED, .beta = 1},
+        {.m = 9001, .n = 2, .k = 3, .c.leading = 1, .beta = -1},
+        {.m = 2, .n = 9001, .k = 3, .b.transposed = true},
+        {.m = 3, .n = 1, .k = 5, .batch = 1001, .beta = 1},
+    };
+    uint64_t *limit = &context->info.max_allocation_bytes, real_limit = *limit;
+    *limit = 256 * KIB;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gpurun_matmul_args shape = cases[i];
+        shape.precision = precision;
+        shape.out_type = out;
+        gpurun_context_trim(context);
+        check_product(context, shape);
+    }
+    *limit = real_limit;
+}
+
+TEST(runs_in_pieces_that_the_device_can_hold)
+{
+    FOR_SHAPE (context, 1)
+        check_pieces(context, GPURUN_PRECISION_F32, 0);
+    FOR_SHAPE (context, 1) // whose bf16 result would show any rounding between pieces
+        check_pieces(context, GPURUN_PRECISION_FP8, 0);
+}
+
+// A22 -= A21 * A12, in each of two 8x8 matrices.
+TEST(updates_a_block_from_its_neighbours)
+{
+    gpurun_context *context = shape_first(1);
+    sample expected = sample_zeros(GPURUN_F32, 128);
+    float *values = sample_at(expected, 0);
+    for (size_t i = 0; i < expected.count; i++)
+        values[i] = (float)(1 + i % 7);
+    device_sample memory = device_copy(context, expected, 0);
+    gpurun_matmul_args args = {
+        .a = {memory.buffer, 32, 8, .batch_stride = 64},
+        .b = {memory.buffer, 4, 8, .batch_stride = 64},
+        .c = {memory.buffer, 36, 8, .batch_stride = 64},
+        .m = 4,
+        .n = 4,
+        .k = 4,
+        .batch = 2,
+        .precision = GPURUN_PRECISION_F32,
+        .alpha = &(double){-1},
+        .beta = 1,
+    };
+    assert_ok(gpurun_matmul(context, &args));
+    for (size_t at = 0; at < expected.count; at++)
+        for (size_t k = 0; at % 64 >= 32 && at % 8 >= 4 && k < 4; k++)
+            values[at] -= values[at - at % 8 + k] * values[at - at % 64 + k * 8 + at % 8];
+
+    args.b.offset = 68; // only C's second matrix meets it
+    args.b.batch_stride = 0;
+    args.c.offset = 12;
+    args.a.offset = 0;
+    assert_fails(GPURUN_INVALID, "overlaps the B", gpurun_matmul(context, &args));
+    args.a.batch_stride = 68; // only the second matrices meet
+    assert_fails(GPURUN_INVALID, "overlaps the A", gpurun_matmul(context, &args));
+    args.batch = 1;
+    args.a.leading = 12; // only later lines meet
+    assert_fails(GPURUN_INVALID, "overlaps the A", gpurun_matmul(context, &args));
+
+    sample got = device_collect(&memory);
+    assert_samples_equal(got, expected);
+    sample_free(&got);
+    sample_free(&expected);
 }
 
 TEST(scales_c_alone_without_alpha_or_k)
@@ -286,6 +383,9 @@ int main(void)
         cmocka_unit_test(multiplies_on_each_path_with_matrix_cores),
         cmocka_unit_test(multiplies_small_products_of_several_steps),
         cmocka_unit_test(cuts_a_long_k_into_slices),
+        cmocka_unit_test(bounds_the_scratch_of_skinny_products),
+        cmocka_unit_test(runs_in_pieces_that_the_device_can_hold),
+        cmocka_unit_test(updates_a_block_from_its_neighbours),
         cmocka_unit_test(scales_c_alone_without_alpha_or_k),
         cmocka_unit_test(rounds_tf32_to_nearest_even),
         cmocka_unit_test(multiplies_on_emulated_amd_units),

@@ -58,6 +58,43 @@ TEST(transposes_any_shape)
                 check_transpose(context, types[pick], places[i]);
 }
 
+// Whether two 2x3 and 3x2 blocks, in lines of 8, have an element in common.
+static bool blocks_meet(size_t input, size_t output)
+{
+    for (size_t i = 0; i < 6; i++)
+        for (size_t j = 0; j < 6; j++)
+            if (input + i / 3 * 8 + i % 3 == output + j / 2 * 8 + j % 2)
+                return true;
+    return false;
+}
+
+TEST(transposes_a_block_to_wherever_it_does_not_overlap)
+{
+    enum { INPUT = 21 };
+    FOR_SHAPE (context, 4) {
+        for (size_t output = 0; output < 40; output++) {
+            note_case("to %zu; %s", output, shape_name(context));
+            sample expected = sample_random(GPURUN_U32, 64, VALUES_ORDINARY, 1);
+            device_sample memory = device_copy(context, expected, 0);
+            gpurun_transpose_args args = {
+                memory.buffer, memory.buffer,     INPUT, output, 8, 8, .rows = 2,
+                .columns = 3,  .type = GPURUN_U32};
+            if (blocks_meet(INPUT, output)) {
+                assert_fails(GPURUN_INVALID, "overlaps", gpurun_transpose(context, &args));
+            } else {
+                assert_ok(gpurun_transpose(context, &args));
+                for (size_t i = 0; i < 6; i++)
+                    sample_set_bits(expected, output + i % 3 * 8 + i / 3,
+                                    sample_get_bits(expected, INPUT + i / 3 * 8 + i % 3));
+            }
+            sample got = device_collect(&memory);
+            assert_samples_equal(got, expected);
+            sample_free(&got);
+            sample_free(&expected);
+        }
+    }
+}
+
 TEST(refuses_bad_arguments)
 {
     gpurun_context *context = default_context();
@@ -78,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(transposes_whole_packs),
         cmocka_unit_test(transposes_any_shape),
+        cmocka_unit_test(transposes_a_block_to_wherever_it_does_not_overlap),
         cmocka_unit_test(refuses_bad_arguments),
     };
     return cmocka_run_group_tests(tests, NULL, close_contexts);

@@ -1,8 +1,11 @@
 // Matrices: transposing, multiplying, and quantising to fp8.
 //
 // Each call enqueues on the context's queue and returns without waiting. Offsets and strides are in
-// elements, and are checked against the buffers' sizes. An output must not overlap an input. `span`
-// is optional.
+// elements, and are checked against the buffers' sizes. `span` is optional.
+//
+// An output must not overlap an input. In a transpose or a product it may lie in the gaps of an
+// input matrix, as blocks of one matrix do, if their leading dimensions are as many bytes, and so
+// are their batch strides where both have one.
 #ifndef GPURUN_MATRIX_H
 #define GPURUN_MATRIX_H
 

@@ -15,7 +15,11 @@ typedef struct {
 // Sets the operand's count to all that the matrices span, and checks that.
 gpurun_status gpurun_extent_check(extent *shape, operand *array);
 
+// Compares all that the operands span, gaps included.
 gpurun_status gpurun_operands_check_apart(const operand *input, const operand *output);
+// Also lets matrices lie in each other's gaps, if their lines and batches have the same pitches.
+gpurun_status gpurun_extents_check_apart(const extent *from, const operand *input, const extent *to,
+                                         const operand *output);
 
 // Kernels number their work-groups in 31 bits.
 gpurun_status gpurun_groups_check(double groups);

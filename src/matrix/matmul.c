@@ -36,9 +36,10 @@ static gpurun_status check_precision(const gpurun_context *context, gpurun_preci
 
 // `inner_is_contiguous` tells which of the view's two directions runs along memory.
 static gpurun_status make_view(const gpurun_matrix *matrix, cl_uint outer, cl_uint inner,
-                               cl_uint batch, bool inner_is_contiguous, operand *array, view *made)
+                               cl_uint batch, bool inner_is_contiguous, operand *array,
+                               extent *shape, view *made)
 {
-    extent shape = {
+    *shape = (extent){
         .lines = inner_is_contiguous ? outer : inner,
         .length = inner_is_contiguous ? inner : outer,
         .leading = matrix->leading,
@@ -47,11 +48,11 @@ static gpurun_status make_view(const gpurun_matrix *matrix, cl_uint outer, cl_ui
     };
     array->buffer = matrix->buffer;
     array->offset = matrix->offset;
-    TRY(gpurun_extent_check(&shape, array));
+    TRY(gpurun_extent_check(shape, array));
     *made = (view){
         .buffer = array->buffer,
-        .at = {matrix->offset, inner_is_contiguous ? shape.leading : 1,
-               inner_is_contiguous ? 1 : shape.leading, shape.batch_stride},
+        .at = {matrix->offset, inner_is_contiguous ? shape->leading : 1,
+               inner_is_contiguous ? 1 : shape->leading, shape->batch_stride},
         .alignment = array->alignment,
         .rows = outer,
     };
@@ -90,15 +91,16 @@ static gpurun_status make_views(const gpurun_matmul_args *args, product *task)
 {
     gpurun_type type = gpurun_precision_type(task->precision);
     operand a = {"A", .type = type}, b = {"B", .type = type}, c = {"C", .type = task->out};
+    extent of_a, of_b, of_c;
     bool b_along_k = args->b.transposed != args->column_major;
     bool c_by_rows = args->c.transposed == args->column_major;
     TRY(make_view(&args->a, task->m, task->k, task->batch, args->a.transposed == args->column_major,
-                  &a, &task->a));
-    TRY(make_view(&args->b, task->n, task->k, task->batch, b_along_k, &b, &task->b));
-    TRY(make_view(&args->c, task->m, task->n, task->batch, c_by_rows, &c, &task->c));
+                  &a, &of_a, &task->a));
+    TRY(make_view(&args->b, task->n, task->k, task->batch, b_along_k, &b, &of_b, &task->b));
+    TRY(make_view(&args->c, task->m, task->n, task->batch, c_by_rows, &c, &of_c, &task->c));
     TRY(check_outputs_apart(task, c_by_rows));
-    TRY(gpurun_operands_check_apart(&a, &c));
-    TRY(gpurun_operands_check_apart(&b, &c));
+    TRY(gpurun_extents_check_apart(&of_a, &a, &of_c, &c));
+    TRY(gpurun_extents_check_apart(&of_b, &b, &of_c, &c));
     if (task->precision != GPURUN_PRECISION_FP8)
         return args->a.scales || args->b.scales ? INVALID("only fp8 operands have scales")
                                                 : GPURUN_OK;
@@ -159,7 +161,7 @@ gpurun_status gpurun_matmul_on(gpurun_context *context, const matrix_unit *unit,
         transpose_product(&task);
     if (gpurun_product_wants_raw(unit, &task, &task.b, &task.a))
         transpose_product(&task);
-    return gpurun_product_run(context, unit, &task);
+    return gpurun_product_run_in_pieces(context, unit, &task);
 }
 
 gpurun_status gpurun_matmul(gpurun_context *context, const gpurun_matmul_args *args)

@@ -38,6 +38,24 @@ static bool is_readable(const gpurun_context *context, const product *task,
     return !context->target.cpu_schedule && !along_k && whole_steps && source->rows % panel == 0;
 }
 
+static bool stays(const gpurun_context *context, const product *task, const product_plan *plan,
+                  bool is_b)
+{
+    return is_b ? is_readable(context, task, plan, &task->b, plan->panel_n)
+                : plan->raw_a || is_readable(context, task, plan, &task->a, plan->panel_m);
+}
+
+// The three parts of a split value take four places.
+static unsigned places_per_value(const product_plan *plan)
+{
+    return plan->split ? 4 : 1;
+}
+
+static size_t matrices_in(const product *task, const view *source)
+{
+    return source->at.batch ? task->batch : 1;
+}
+
 static packing plan_packing(const product *task, const product_plan *plan, const view *source,
                             unsigned panel)
 {
@@ -51,9 +69,21 @@ static packing plan_packing(const product *task, const product_plan *plan, const
         .width = panel,
         .scale_shift = source->scale_rows == GPURUN_BLOCK ? 7 : 0,
     };
-    uint64_t row = (uint64_t)made.padded_k * (plan->split ? 4 : 1);
+    uint64_t row = (uint64_t)made.padded_k * places_per_value(plan);
     made.to = (layout){0, panel ? row * panel : row, panel ? panel : 1, row * made.padded_rows};
     return made;
+}
+
+packed_size gpurun_packed_size(const gpurun_context *context, const product *task,
+                               const product_plan *plan, bool is_b)
+{
+    const view *source = is_b ? &task->b : &task->a;
+    packing made = plan_packing(task, plan, source, is_b ? plan->panel_n : plan->panel_m);
+    double bytes = (double)(gpurun_type_size(plan->packed) * matrices_in(task, source));
+    return (packed_size){
+        .scratch = stays(context, task, plan, is_b) ? 0 : bytes * (double)made.to.batch,
+        .unpadded = bytes * made.rows * made.k * places_per_value(plan),
+    };
 }
 
 typedef struct {
@@ -105,14 +135,14 @@ static gpurun_status place(gpurun_context *context, const product *task, const p
     unsigned panel = is_b ? plan->panel_n : plan->panel_m;
     bool raw = plan->raw_a && !is_b;
     size_t size = gpurun_type_size(raw ? GPURUN_F32 : plan->packed);
-    if (raw || is_readable(context, task, plan, source, panel)) {
+    if (stays(context, task, plan, is_b)) {
         *ready =
             (kernel_operand){source->buffer, in_bytes(source->at, size), source->at.inner != 1};
         ready->at.outer *= larger(panel, 1);
         return GPURUN_OK;
     }
     job->made = plan_packing(task, plan, source, panel);
-    size_t matrices = source->at.batch ? task->batch : 1, side = side_of(context, plan);
+    size_t matrices = matrices_in(task, source), side = side_of(context, plan);
     job->groups =
         divide_up(job->made.padded_rows, side) * divide_up(job->made.padded_k, side) * matrices;
     layout at = in_bytes(job->made.to, size);

@@ -94,8 +94,8 @@ static gpurun_status multiply(gpurun_context *context, const product *task,
         });
 }
 
-static gpurun_status combine(gpurun_context *context, const product *task, const product_plan *plan,
-                             cl_mem sums)
+gpurun_status gpurun_product_combine(gpurun_context *context, const product *task,
+                                     const product_plan *plan, cl_mem sums)
 {
     unsigned group;
     TRY(gpurun_tuned_group(context, &combine_group, &group));
@@ -140,24 +140,29 @@ gpurun_status gpurun_product_run_small(gpurun_context *context, const product *t
         });
 }
 
-gpurun_status gpurun_product_run(gpurun_context *context, const matrix_unit *unit,
-                                 const product *task)
+product gpurun_product_into_sums(const product *task, const product_plan *plan, size_t *bytes)
 {
-    product_plan plan;
-    TRY(gpurun_product_plan(context, unit, task, &plan));
-    if (plan.slices == 0)
-        return combine(context, task, &plan, NULL);
-    if (plan.slices == 1)
-        return multiply(context, task, &plan);
-
-    product sliced = *task;
+    product summing = *task;
     uint64_t row = round_up(task->n, 4), matrix = row * task->m;
-    sliced.c = (view){.at = {0, row, 1, matrix}, .alignment = 128};
-    sliced.out = plan.real;
-    sliced.alpha = 1;
-    sliced.beta = 0;
-    size_t bytes = matrix * plan.slices * task->batch * gpurun_type_size(plan.real);
+    summing.c = (view){.at = {0, row, 1, matrix}, .alignment = 128};
+    summing.out = plan->real;
+    summing.alpha = 1;
+    summing.beta = 0;
+    *bytes = matrix * plan->slices * task->batch * gpurun_type_size(plan->real);
+    return summing;
+}
+
+gpurun_status gpurun_product_run(gpurun_context *context, const product *task,
+                                 const product_plan *plan)
+{
+    if (plan->slices == 0)
+        return gpurun_product_combine(context, task, plan, NULL);
+    if (plan->slices == 1)
+        return multiply(context, task, plan);
+
+    size_t bytes;
+    product sliced = gpurun_product_into_sums(task, plan, &bytes);
     TRY(gpurun_scratch(context, SCRATCH_SMALL, bytes, &sliced.c.buffer));
-    TRY(multiply(context, &sliced, &plan));
-    return combine(context, task, &plan, sliced.c.buffer);
+    TRY(multiply(context, &sliced, plan));
+    return gpurun_product_combine(context, task, plan, sliced.c.buffer);
 }

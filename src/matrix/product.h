@@ -97,8 +97,28 @@ gpurun_status gpurun_product_operands(gpurun_context *context, const product *ta
                                       const product_plan *plan, kernel_operand *a,
                                       kernel_operand *b);
 
-gpurun_status gpurun_product_run(gpurun_context *context, const matrix_unit *unit,
-                                 const product *task);
+// In bytes, which may be more than 64 bits can count.
+typedef struct {
+    double scratch;  // zero if the operand stays where it is
+    double unpadded; // in the kernel's format, wherever it lies
+} packed_size;
+
+packed_size gpurun_packed_size(const gpurun_context *context, const product *task,
+                               const product_plan *plan, bool is_b);
+
+// The product that leaves each slice's bare sums in a buffer of `bytes`, which the caller sets as
+// C.
+product gpurun_product_into_sums(const product *task, const product_plan *plan, size_t *bytes);
+// Finishes C from such a buffer.
+gpurun_status gpurun_product_combine(gpurun_context *context, const product *task,
+                                     const product_plan *plan, cl_mem sums);
+
+// All at once, whatever scratch memory that takes.
+gpurun_status gpurun_product_run(gpurun_context *context, const product *task,
+                                 const product_plan *plan);
+// In as many pieces as keep the scratch memory bounded, which for most products is one.
+gpurun_status gpurun_product_run_in_pieces(gpurun_context *context, const matrix_unit *unit,
+                                           const product *task);
 
 // A product that is mostly launches goes in one, by cl/matrix/multiply_small.cl, whatever the unit.
 enum { SMALL_TILE = 32, SMALL_GROUP = 256 };

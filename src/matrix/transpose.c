@@ -54,7 +54,7 @@ gpurun_status gpurun_transpose(gpurun_context *context, const gpurun_transpose_a
     extent to = {args->columns, args->rows, .leading = args->output_leading};
     TRY(gpurun_extent_check(&from, &input));
     TRY(gpurun_extent_check(&to, &output));
-    TRY(gpurun_operands_check_apart(&input, &output));
+    TRY(gpurun_extents_check_apart(&from, &input, &to, &output));
     plan made;
     TRY(make_plan(context, &input, &output, &from, &to, &made));
     if (input.count == 0)

@@ -1,5 +1,7 @@
-// Chooses the instructions that multiply. Each unit must first get a small product exactly right,
-// through the very kernels that it will run.
+// Chooses the instructions that multiply. Each unit must first get a small product exactly right.
+// That tries its instructions and lane layout, but not every kernel that it will run: only the
+// largest tile, row-major operands and an f32 result, on values that leave f32-split's middle and
+// low parts zero.
 #include "matrix/product.h"
 
 #include <stdlib.h>
