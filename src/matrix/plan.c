@@ -147,7 +147,7 @@ gpurun_status gpurun_product_is_small(gpurun_context *context, const gpurun_matm
     double tiles = (double)divide_up(args->m, SMALL_TILE) * (double)divide_up(args->n, SMALL_TILE) *
                    (double)larger(args->batch, 1);
     *small = gpurun_precision_type(args->precision) == GPURUN_F32 && !forced && !slices &&
-             args->k > 0 && args->k <= 384 && tiles <= 2.0 * device->compute_units &&
+             args->k > 0 && args->k <= 384 && tiles <= device->compute_units &&
              !context->target.cpu_schedule && context->target.local_bytes >= 32 * KIB &&
              smaller(device->max_group_size, device->max_group_extent[0]) >= SMALL_GROUP;
     return GPURUN_OK;
