@@ -2,8 +2,8 @@
 
 static const tunable group_size = {"quantize.group", .gpu = 256, .cpu = 1, .most = 1024};
 // For each work-group, where a block is one row.
-static const tunable tile_rows = {"quantize.rows", .gpu = 64, .cpu = 16, .most = 128};
-static const tunable decoded_rows = {"quantize.rows", .gpu = 32, .cpu = 16, .most = 128};
+static const tunable tile_rows = {"quantize.rows", .gpu = 64, .cpu = 2, .most = 128};
+static const tunable decoded_rows = {"quantize.rows", .gpu = 32, .cpu = 2, .most = 128};
 
 static const tunable lanes_in_row = {"quantize.lanes", .gpu = 8, .cpu = 1, .most = 16};
 
