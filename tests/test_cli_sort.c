@@ -105,8 +105,8 @@ TEST(sorts_by_the_users_comparison)
     assert_result("params.method", "merge");
     assert_file_holds("out.txt", "13\n3\n21\n11\n40\n");
 
-    files_write_text("keys.txt", "3 nan -1 2\n");
-    cli(0, SORT "--less='fabs(a) < fabs(b)' --output=out.txt");
+    files_write_text("floats.txt", "3 nan -1 2\n");
+    cli(0, "gpurun sort floats.txt --less='fabs(a) < fabs(b)' --output=out.txt");
     assert_passed();
     assert_file_holds("out.txt", "-1\n2\n3\nnan\n");
 
@@ -142,6 +142,10 @@ TEST(loses_neither_output)
     assert_cli_refuses(2, "absent/v", SORT_PAIRS "--output=new.txt --values-output=absent/v.txt");
     assert_int_equal(files_count(), 4);
     cli(0, SORT_PAIRS "--output=/dev/null --values-output=/dev/null");
+
+    assert_cli_refuses(2, "give --values-output too", SORT_PAIRS "--output=./keys.txt");
+    assert_cli_refuses(2, "give --values-output too", SORT_PAIRS "--output=values.txt");
+    assert_cli_refuses(2, "give --output too", SORT_PAIRS "--values-output=values.txt");
 }
 
 TEST(names_the_size_that_fits)

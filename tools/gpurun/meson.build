@@ -14,6 +14,7 @@ cli_sources = files(
   'report/table.c',
   'selection.c',
   'workloads/add.c',
+  'workloads/destinations.c',
   'workloads/distribution.c',
   'workloads/driver.c',
   'workloads/execution.c',

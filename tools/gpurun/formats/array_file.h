@@ -16,8 +16,10 @@ typedef struct {
     gpurun_type type;
     array_shape shape;
     size_t count;
-    const void *data; // never NULL
-    void *mapping;    // the page-aligned memory mapping that holds `data`
+    bool is_text;
+    size_t text_columns; // `shape` does not tell one row of text from one column
+    const void *data;    // never NULL
+    void *mapping;       // the page-aligned memory mapping that holds `data`
     size_t mapping_size;
 } host_array;
 

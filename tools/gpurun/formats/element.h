@@ -37,6 +37,13 @@ uint16_t bf16_from_double(double value);
 double element_load_float(gpurun_type type, const void *element);
 void element_store_float(gpurun_type type, double value, void *element);
 
+static inline double element_round(gpurun_type type, double value)
+{
+    uint64_t element;
+    element_store_float(type, value, &element);
+    return element_load_float(type, &element);
+}
+
 enum { ELEMENT_TEXT_SIZE = 32 };
 
 // The shortest text that reads back as the same element: "nan", "inf" and "-inf" for those, 0 or 1

@@ -90,7 +90,7 @@ bool npy_read(spool *file, gpurun_type type, host_array *array)
         return false;
     bool widened = type == GPURUN_BF16 && header.type == GPURUN_F32;
     if (type && type != header.type && !widened)
-        return fail_input("%s holds %s, not %s; leave out --type, which converts nothing", name,
+        return fail_input("%s holds %s, not %s; a .npy file is not converted", name,
                           gpurun_type_name(header.type), gpurun_type_name(type));
 
     array->type = header.type;

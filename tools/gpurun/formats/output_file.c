@@ -48,6 +48,28 @@ static bool find_target(output_file *file)
     return false;
 }
 
+// The folder that a write to `path` lands in, and the file's name there; NULL if there is none.
+static const char *locate(const char *path, output_file *file, struct stat *folder)
+{
+    char beside[PATH_MAX];
+    snprintf(file->name, sizeof file->name, "%s", path);
+    if (!find_target(file) || !path_beside(beside, file->target, ".") || stat(beside, folder) != 0)
+        return NULL;
+    const char *slash = strrchr(file->target, '/');
+    return slash ? slash + 1 : file->target;
+}
+
+bool output_file_replaces(const char *path, const char *other)
+{
+    output_file files[2] = {0};
+    struct stat folders[2];
+    const char *name = locate(path, &files[0], &folders[0]);
+    const char *other_name = locate(other, &files[1], &folders[1]);
+    return name && other_name && strcmp(name, other_name) == 0 &&
+           folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino &&
+           !output_file_is_direct(path);
+}
+
 static int link_unnamed(int unnamed, const char *path)
 {
     char source[64];

@@ -16,6 +16,9 @@ typedef struct {
 // Whether `path` is a FIFO or a device. Those are never replaced, but written directly.
 bool output_file_is_direct(const char *path);
 
+// Whether writing `path` would replace the file that `other` names. Neither has to exist yet.
+bool output_file_replaces(const char *path, const char *other);
+
 // Leaves an existing file as it is until the commit, so that it may be an input too.
 bool output_file_open(output_file *file, const char *path);
 

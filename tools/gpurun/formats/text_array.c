@@ -125,6 +125,8 @@ static bool read_rows(reader *in, host_array *array)
 
     array->type = in->type;
     array->count = rows * columns;
+    array->is_text = true;
+    array->text_columns = columns;
     array->shape = rows > 1 && columns > 1 ? (array_shape){2, {rows, columns}}
                                            : (array_shape){1, {array->count}};
     array_adopt(array, &in->elements, 0);

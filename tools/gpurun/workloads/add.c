@@ -1,6 +1,6 @@
 #include "formats/element.h"
 #include "parallel.h"
-#include "workloads/workload.h"
+#include "workloads/input.h"
 
 typedef struct {
     char text[128];
@@ -21,9 +21,9 @@ static bool plan(job *work)
     const host_array *a = &work->inputs[0], *b = &work->inputs[1];
     char *const *files = work->given->files;
     if (a->type != b->type)
-        return fail_input("add takes equal types, but %s is %s and %s is %s (--type sets the type "
-                          "of text)",
-                          files[0], gpurun_type_name(a->type), files[1], gpurun_type_name(b->type));
+        return fail_input("add takes equal types, but %s is %s and %s is %s%s", files[0],
+                          gpurun_type_name(a->type), files[1], gpurun_type_name(b->type),
+                          inputs_type_hint(work->inputs));
     if (a->shape.rank != b->shape.rank ||
         memcmp(a->shape.extent, b->shape.extent, a->shape.rank * sizeof(size_t)) != 0)
         return fail_input("add takes equal shapes, but %s is %s and %s is %s", files[0],

@@ -1,4 +1,5 @@
 // The one path that every workload takes: load, and then on each device plan, execute and report.
+#include "workloads/destinations.h"
 #include "workloads/input.h"
 #include "workloads/result.h"
 
@@ -95,7 +96,8 @@ static bool measure_on(const gpurun_device *device, const arguments *given, sett
     gpurun_context *context = NULL;
     job work = {0};
     bool done = succeeded(gpurun_context_open(&chosen.context, &context)) &&
-                job_open(&work, given, inputs, context) && measure_job(&work, &chosen, results);
+                job_open(&work, given, inputs, context) && destinations_check(&work) &&
+                measure_job(&work, &chosen, results);
     job_close(&work);
     gpurun_context_close(context);
     return done;
@@ -113,8 +115,7 @@ bool workload_measure(const arguments *given, cJSON *results)
     selection devices;
     if (!read_settings(given, &chosen) || !select_devices(given, false, &devices))
         return false;
-    if (devices.count > 1 && (option_text(given, "output") || option_text(given, "values-output") ||
-                              option_text(given, "scales-output")))
+    if (devices.count > 1 && destinations_given(given))
         return fail_input("an output file comes from one device, not from all");
 
     host_array inputs[JOB_ARRAYS] = {0};

@@ -140,8 +140,17 @@ bool inputs_load_as(const arguments *given, const gpurun_type types[JOB_ARRAYS],
         return fail_input("%s takes %u files, or none", chosen->name, chosen->workload->files);
     if (option_text(given, "size") || option_text(given, "seed"))
         return fail_input("--size and --seed are for generated input, not for files");
-    for (int i = 0; i < given->file_count && i < JOB_ARRAYS; i++)
+    for (int i = 0; i < given->file_count && i < JOB_ARRAYS; i++) {
         if (!array_load(given->files[i], types[i], &inputs[i]))
             return false;
+        size_t columns = inputs[i].text_columns;
+        if (inputs[i].is_text && chosen->workload->takes_matrices)
+            inputs[i].shape = (array_shape){2, {columns ? inputs[i].count / columns : 0, columns}};
+    }
     return true;
+}
+
+const char *inputs_type_hint(const host_array inputs[JOB_ARRAYS])
+{
+    return inputs[0].is_text || inputs[1].is_text ? " (--type sets the type of text)" : "";
 }

@@ -11,6 +11,9 @@ bool inputs_load(const arguments *given, const selection *devices, host_array in
 bool inputs_load_as(const arguments *given, const gpurun_type types[JOB_ARRAYS],
                     host_array inputs[JOB_ARRAYS]);
 
+// Ends a message about the inputs' types. Empty unless --type could change them.
+const char *inputs_type_hint(const host_array inputs[JOB_ARRAYS]);
+
 // The text of --size.
 bool parse_shape(const char *text, array_shape *shape);
 // One size for all the devices, so that their results compare.

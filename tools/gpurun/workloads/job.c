@@ -166,6 +166,7 @@ void job_add_output(job *work, gpurun_type type, const array_shape *shape, const
     work->outputs[work->output_count] = (job_output){
         .type = type,
         .shape = *shape,
+        .option = path_option,
         .path = option_text(work->given, path_option),
         .report = work->output_count == 0 ? "output" : "values",
     };

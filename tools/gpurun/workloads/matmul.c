@@ -48,12 +48,13 @@ static bool load(const arguments *given, const selection *devices, host_array in
            matrix_generate(given, type, size.extent[2], size.extent[1], 1, &inputs[1]);
 }
 
-static bool check_inputs(const host_array *a, const host_array *b, gpurun_type out)
+static bool check_inputs(const host_array inputs[JOB_ARRAYS], gpurun_type out)
 {
+    const host_array *a = &inputs[0], *b = &inputs[1];
     if (!gpurun_type_is_float(a->type) || a->type != b->type)
-        return fail_input("matmul takes two matrices of one float type, not %s and %s (--type sets "
-                          "the type of text)",
-                          gpurun_type_name(a->type), gpurun_type_name(b->type));
+        return fail_input("matmul takes two matrices of one float type, not %s and %s%s",
+                          gpurun_type_name(a->type), gpurun_type_name(b->type),
+                          inputs_type_hint(inputs));
     if (!gpurun_type_is_float(out))
         return fail_input("a product is f16, bf16, f32 or f64, not %s", gpurun_type_name(out));
     if (columns_of(a) != rows_of(b))
@@ -69,7 +70,7 @@ static bool plan(job *work)
     const host_array *a = &work->inputs[0], *b = &work->inputs[1];
     gpurun_type out = a->type;
     if (!job_takes_matrices(work) || !option_type(work->given, "out-type", &out) ||
-        !check_inputs(a, b, out) || !read_precision(work->given, &self->precision))
+        !check_inputs(work->inputs, out) || !read_precision(work->given, &self->precision))
         return false;
     for (gpurun_precision each = GPURUN_PRECISION_F64; !self->precision; each++)
         self->precision = gpurun_precision_type(each) == a->type ? each : 0;
@@ -83,7 +84,8 @@ static bool plan(job *work)
     work->check_method = "sampled rows and columns, against float64 on the operands as rounded";
     gpurun_matmul_args size = {
         .m = rows_of(a), .n = columns_of(b), .k = columns_of(a), .precision = self->precision};
-    return succeeded(gpurun_matmul_unit(work->context, &size, &self->unit));
+    return matmul_operands_fit(work, self->precision) &&
+           succeeded(gpurun_matmul_unit(work->context, &size, &self->unit));
 }
 
 static bool prepare(job *work, gpurun_chunk *chunk)
@@ -114,7 +116,8 @@ static gpurun_status run(job *work, const gpurun_chunk *chunk, gpurun_carry carr
 static bool prepare_check(job *work)
 {
     state *self = work->state;
-    return matmul_reference_compute(work->inputs, self->precision, work->outputs[0].type,
+    bool on_cores = strncmp(self->unit, "fma", strlen("fma")) != 0;
+    return matmul_reference_compute(work->inputs, self->precision, on_cores, work->outputs[0].type,
                                     &self->reference);
 }
 
@@ -122,7 +125,7 @@ static void compare(job *work, size_t i, size_t j, double got)
 {
     state *self = work->state;
     const crossing *expected = &self->reference.at[i][j];
-    if (!crossing_admits(expected, work->outputs[0].type, got))
+    if (!matmul_reference_admits(&self->reference, i, j, got))
         job_mismatch(work, "row %zu, column %zu is %.9g, not within %.3g of %.9g",
                      self->reference.rows[i], self->reference.columns[j], got, expected->bound,
                      expected->exact);
@@ -192,12 +195,18 @@ static bool run_on_cpu(job *work, void *const outputs[JOB_ARRAYS])
     return true;
 }
 
+static void release(job *work)
+{
+    matmul_reference_release(&((state *)work->state)->reference);
+}
+
 static const workload matmul_workload = {
     .files = 2,
     .gpu_count = 1 << 26,
     .cpu_count = 1 << 22,
     .unit = "TFLOP/s",
     .state_size = sizeof(state),
+    .takes_matrices = true,
     .load = load,
     .plan = plan,
     .prepare = prepare,
@@ -206,6 +215,7 @@ static const workload matmul_workload = {
     .check = check,
     .describe = describe,
     .run_on_cpu = run_on_cpu,
+    .release = release,
 };
 
 const command matmul_command = {

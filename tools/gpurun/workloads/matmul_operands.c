@@ -1,8 +1,57 @@
 #include "workloads/matmul_operands.h"
 
+#include "formats/element.h"
 #include "report/report.h"
 #include "workloads/fp8_reference.h"
 #include "workloads/stopwatch.h"
+#include "workloads/widen.h"
+
+#include <float.h>
+#include <math.h>
+
+double matmul_operand_round(gpurun_precision precision, double value)
+{
+    bool fp8 = precision == GPURUN_PRECISION_FP8;
+    value = element_round(fp8 ? GPURUN_F32 : gpurun_precision_type(precision), value);
+    if (precision != GPURUN_PRECISION_TF32 || !isnormal(value))
+        return value;
+    double step = ldexp(1, (fabs(value) < FLT_MIN ? FLT_MIN_EXP - 1 : ilogb(value)) - 10);
+    return (float)(nearbyint(value / step) * step);
+}
+
+static bool check_range(const host_array *matrix, const char *name, gpurun_precision precision)
+{
+    static const double largest[] = {
+        [GPURUN_PRECISION_F64] = DBL_MAX,       [GPURUN_PRECISION_F32] = FLT_MAX,
+        [GPURUN_PRECISION_F32_SPLIT] = FLT_MAX, [GPURUN_PRECISION_TF32] = 0x1.ffcp127,
+        [GPURUN_PRECISION_F16] = 0x1.ffcp15,    [GPURUN_PRECISION_BF16] = 0x1.fep127,
+        [GPURUN_PRECISION_FP8] = FLT_MAX,
+    };
+    for (size_t first = 0; first < matrix->count; first += WIDE_BLOCK) {
+        double block[WIDE_BLOCK];
+        size_t length = block_length(first, matrix->count);
+        widen_floats(matrix->type, matrix->data, first, length, block);
+        for (size_t i = 0; i < length; i++)
+            if (fabs(block[i]) > largest[precision] && isfinite(block[i]) &&
+                isinf(matmul_operand_round(precision, block[i])))
+                return fail_input("%s holds %.8g at row %zu, column %zu, but --precision=%s takes "
+                                  "magnitudes up to %.8g",
+                                  name, block[i], (first + i) / columns_of(matrix),
+                                  (first + i) % columns_of(matrix),
+                                  gpurun_precision_name(precision), largest[precision]);
+    }
+    return true;
+}
+
+bool matmul_operands_fit(const job *work, gpurun_precision precision)
+{
+    if (work->inputs[0].type == gpurun_precision_type(precision) &&
+        precision != GPURUN_PRECISION_TF32)
+        return true;
+    char *const *files = work->given->file_count ? work->given->files : (char *[]){"A", "B"};
+    return check_range(&work->inputs[0], files[0], precision) &&
+           check_range(&work->inputs[1], files[1], precision);
+}
 
 static bool convert(job *work, gpurun_type type, gpurun_chunk *chunk)
 {

@@ -9,4 +9,10 @@ enum { OPERAND_A, OPERAND_B, SCALES_A, SCALES_B };
 
 bool matmul_operands_prepare(job *work, gpurun_precision precision, gpurun_chunk *chunk);
 
+// A value as that precision takes it. For fp8, that is before it is quantised.
+double matmul_operand_round(gpurun_precision precision, double value);
+
+// Refuses inputs with a finite value that this rounding makes infinite.
+bool matmul_operands_fit(const job *work, gpurun_precision precision);
+
 #endif

@@ -63,6 +63,9 @@ static bool plan_quantize(job *work)
     job_add_output(work, GPURUN_U8, &work->inputs[0].shape, "output");
     job_add_output(work, GPURUN_F32, &blocks, "scales-output");
     work->outputs[1].report = "scales";
+    if (work->outputs[0].path && !work->outputs[1].path)
+        return fail_input(
+            "--output needs --scales-output: codes mean nothing without their scales");
     return job_requires_out_type(work, GPURUN_U8);
 }
 
@@ -115,6 +118,7 @@ static const workload quantize_workload = {
     .gpu_count = 1 << 26,
     .cpu_count = 1 << 24,
     .state_size = sizeof(state),
+    .takes_matrices = true,
     .load = matrix_load,
     .plan = plan_quantize,
     .run = run_quantize,
@@ -223,6 +227,7 @@ static const workload dequantize_workload = {
     .gpu_count = 1 << 26,
     .cpu_count = 1 << 24,
     .state_size = sizeof(state),
+    .takes_matrices = true,
     .load = load_codes,
     .plan = plan_dequantize,
     .run = run_dequantize,

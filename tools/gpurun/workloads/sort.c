@@ -1,12 +1,8 @@
-#include "formats/output_file.h"
 #include "workloads/distribution.h"
 #include "workloads/input.h"
 #include "workloads/sort_baseline.h"
 #include "workloads/sort_check.h"
 
-#include <libgen.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const option options[] = {
@@ -88,28 +84,6 @@ static void name_job(job *work, const gpurun_sort_args *sort)
         job_param(work, "less", sort->less);
 }
 
-// Like realpath, but only the folder has to exist.
-static bool resolve_output(const char *path, char resolved[2 * PATH_MAX])
-{
-    char copy[PATH_MAX], folder[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    const char *slash = strrchr(path, '/');
-    return realpath(path, resolved) ||
-           (realpath(dirname(copy), folder) &&
-            snprintf(resolved, 2 * PATH_MAX, "%s/%s", folder, slash ? slash + 1 : path) > 0);
-}
-
-static bool check_destinations(const arguments *given)
-{
-    const char *keys = option_text(given, "output"), *values = option_text(given, "values-output");
-    if (keys && !values && option_text(given, "values"))
-        fputs("gpurun: --output saves only the keys; --values-output saves the values\n", stderr);
-    char first[2 * PATH_MAX], second[2 * PATH_MAX];
-    bool same = keys && values && !output_file_is_direct(keys) && resolve_output(keys, first) &&
-                resolve_output(values, second) && strcmp(first, second) == 0;
-    return !same || fail_input("--output and --values-output are the same file, %s", keys);
-}
-
 static bool check_size(const job *work, const sort_check *check)
 {
     size_t unchecked = gpurun_sort_capacity(work->context, &check->sort);
@@ -169,8 +143,11 @@ static bool plan(job *work)
     sort_state *state = work->state;
     gpurun_sort_args *sort = &state->check.sort;
     if (!read_request(work->given, work->inputs[0].type, work->inputs[1].type, sort) ||
-        !check_destinations(work->given) || !check_size(work, &state->check))
+        !check_size(work, &state->check))
         return false;
+    if (option_text(work->given, "values") && option_text(work->given, "output") &&
+        !option_text(work->given, "values-output"))
+        fputs("gpurun: --output saves only the keys; --values-output saves the values\n", stderr);
     name_job(work, sort);
     array_shape flat = {1, {work->count}};
     job_add_output(work, sort->indices ? GPURUN_I64 : sort->type, &flat, "output");

@@ -58,7 +58,7 @@ static void check(job *work, unsigned output, const void *elements, size_t first
 {
     host_array expected;
     if (!array_allocate(work->outputs[output].type, &(array_shape){1, {count}}, &expected))
-        return;
+        return; // the failure is recorded, and ends the run
     gather(work->inputs, first, count, expected.mapping);
     job_compare(work, expected.type, first, count, elements, expected.data, ZEROS_DIFFER);
     array_free(&expected);
@@ -75,6 +75,7 @@ static const workload transpose_workload = {
     .default_type = GPURUN_F32,
     .gpu_count = 1 << 26,
     .cpu_count = 1 << 24,
+    .takes_matrices = true,
     .load = matrix_load,
     .plan = plan,
     .run = run,

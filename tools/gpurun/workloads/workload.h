@@ -13,6 +13,7 @@ enum { JOB_ARRAYS = 2 };
 typedef struct {
     gpurun_type type;
     array_shape shape;
+    const char *option; // that names its file
     const char *path;   // where the user wants it, or NULL
     const char *report; // its key in the result
 } job_output;
@@ -47,6 +48,7 @@ typedef struct workload {
     gpurun_type default_type;    // of generated input
     size_t gpu_count, cpu_count; // likewise
     const char *unit;            // of throughput, if it counts elements rather than bytes
+    bool takes_matrices;         // so text keeps two dimensions, even as one row or column
     size_t state_size;
 
     // Optional: makes the inputs itself, where `files` arrays of uniform values will not do.
@@ -60,7 +62,8 @@ typedef struct workload {
                          gpurun_span *span);
     // Optional: what the check has to do before the job takes its device memory.
     bool (*prepare_check)(job *work);
-    // Gets each output in order, in pieces, and calls job_mismatch on what is wrong.
+    // Gets each output in order, in pieces, and calls job_mismatch on what is wrong. A failure
+    // that it records ends the run.
     void (*check)(job *work, unsigned output, const void *elements, size_t first, size_t count);
     // Does the same work on one CPU core, into arrays like the outputs.
     bool (*run_on_cpu)(job *work, void *const outputs[JOB_ARRAYS]);
