@@ -171,7 +171,7 @@ static gpurun_status choose_tilings(gpurun_context *context, plan *made)
     unsigned bytes;
     TRY(gpurun_tuned(context, &item_bytes, &bytes));
     TRY(choose_shape(context, task, bytes, &made->runs));
-    size_t tile = (size_t)made->runs.group_size * made->runs.items;
+    size_t tile = larger((size_t)made->runs.group_size * made->runs.items, 1);
     size_t tiles = context->target.cpu_schedule ? SIZE_MAX : divide_up(task->count, tile);
     bool fewest = tiles <= WAYS, few = fewest || tiles < context->info.device->compute_units;
     made->runs.own_cuts = made->slices.own_cuts = fewest && !task->args->less;
