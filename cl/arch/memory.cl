@@ -1,9 +1,10 @@
-// Global memory beyond what OpenCL 1.2 promises.
+// Memory, and the compiler's view of it, beyond what OpenCL 1.2 promises.
 //
 //   STORE_STREAMING(pointer, value)   an aligned store of data that is not read again soon
 //   void device_fence(void)           orders this item's accesses for the whole device;
 //                                     only with GPURUN_CAN_PROGRESS
-//   uint opaque(uint value)           the value, which the compiler cannot connect with its source
+//   uint opaque(uint value)           the value, which the compiler cannot connect with its source;
+//                                     all lanes must pass the same
 //   void prefetch_to_cache(address)   a hint that the address will be read soon
 //   GROUPS_START_IN_ORDER             1 if no work-group starts before a lower one has
 #pragma once

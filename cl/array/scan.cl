@@ -194,6 +194,9 @@ INLINE state add_up(tile next, const element_pack loaded[KEPT_STEPS])
     return mine;
 }
 
+// Unrolled barriers take a CPU very long to compile.
+#define ROWS_AT_ONCE (GPURUN_IS_CPU && GROUP_SIZE > 1 ? 1 : BUNCH)
+
 // One round. `before` is all that comes before this warp's stretch of the oldest tile.
 INLINE void advance(warp lanes, tile oldest, state before, tile newest,
                     element_pack loaded[KEPT_STEPS], local element_pack *parked)
@@ -203,13 +206,13 @@ INLINE void advance(warp lanes, tile oldest, state before, tile newest,
         element_pack rows[BUNCH];
         exchange(oldest, first, loaded, parked, rows);
         request(newest, first, loaded);
-        if (!GPURUN_IS_CPU &&
-            oldest.size == 0) // on a CPU the lanes' barriers must not be in a branch
+        // On a CPU the lanes stand on barriers, which must not be in a branch.
+        if (!GPURUN_IS_CPU && oldest.size == 0)
             continue;
 
         work since = IDENTITY;
         work_pack scanned[BUNCH];
-#pragma unroll(GPURUN_IS_CPU &&GROUP_SIZE > 1 ? 1 : BUNCH)
+#pragma unroll(ROWS_AT_ONCE)
         for (uint i = 0; i < BUNCH; i++)
             scanned[i] = scan_row(lanes, work_of(rows[i]), value_of(before), &since);
         before = combine(before, state_of(since));
