@@ -25,7 +25,7 @@ TEST(classifies_nvidia)
     } cards[] = {
         {52, 48, "GeForce GTX 980", "sm_52/Maxwell/32:"},
         {61, 48, "GeForce GTX 1080", "sm_61/Pascal/32: sm_60"},
-        {70, 96, "Tesla V100", "sm_70/Volta/32/matrix: sm_60"},
+        {70, 48, "Tesla V100", "sm_70/Volta/32/matrix: sm_60"},
         {75, 64, "Tesla T4", "sm_75/Turing/32/matrix: sm_75 sm_60"},
         {75, 64, "GeForce GTX 1660", "sm_75/Turing/32: sm_75 sm_60"},
         {80, 163, "A100", "sm_80/Ampere/32/matrix: sm_80 sm_75 sm_60"},
