@@ -28,8 +28,7 @@ static bool plan(job *work)
     job_out_type(work, op_of(work), out);
     job_add_output(work, out, &(array_shape){0}, "output");
     work->summary = true;
-    bool rounds = op_of(work) == GPURUN_SUM && gpurun_type_is_float(type);
-    work->check_method = rounds ? sum_check_method(out) : "exact, against the CPU";
+    work->check_method = operation_check_method(op_of(work), out);
     return true;
 }
 

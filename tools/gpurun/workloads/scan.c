@@ -52,8 +52,7 @@ static bool plan(job *work)
     job_param(work, "type", gpurun_type_name(type));
     job_out_type(work, state->op, out);
     job_add_output(work, out, &(array_shape){1, {work->count}}, "output");
-    bool rounds = state->op == GPURUN_SUM && gpurun_type_is_float(type);
-    work->check_method = rounds ? sum_check_method(out) : "exact, against the CPU";
+    work->check_method = operation_check_method(state->op, out);
     return true;
 }
 

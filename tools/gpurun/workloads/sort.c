@@ -102,15 +102,12 @@ static bool check_size_early(const arguments *given, const selection *devices)
     array_shape shape = {0};
     gpurun_type types[] = {GPURUN_U32, 0};
     gpurun_context_args args = {0};
-    job probe = {.given = given, .count = 1};
     const char *size = option_text(given, "size");
     if ((size && !parse_shape(size, &shape)) || !option_type(given, "type", &types[0]) ||
         !option_type(given, "values-type", &types[1]) ||
         !option_number(given, "memory-limit", 1, UINT64_MAX, &args.memory_limit))
         return false;
-    for (int i = 0; i < shape.rank; i++)
-        if (__builtin_mul_overflow(probe.count, shape.extent[i], &probe.count))
-            probe.count = SIZE_MAX;
+    job probe = {.given = given, .count = shape_count(&shape)};
     if (probe.count <= 1 << 28 || given->file_count)
         return true;
 

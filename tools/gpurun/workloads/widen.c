@@ -132,8 +132,10 @@ bool sum_is_accurate(gpurun_type type, double got, long double exact, long doubl
     return isnan(got) ? up && down : got > 0 ? up : down;
 }
 
-const char *sum_check_method(gpurun_type type)
+const char *operation_check_method(gpurun_op op, gpurun_type type)
 {
+    if (op != GPURUN_SUM || !gpurun_type_is_float(type))
+        return "exact, against the CPU";
     return type == GPURUN_F64 ? "within 1e-14 of the sum of magnitudes, against the CPU"
                               : "within 1e-6 of the sum of magnitudes, against the CPU";
 }

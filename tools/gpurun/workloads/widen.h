@@ -3,7 +3,7 @@
 #ifndef CLI_WIDEN_H
 #define CLI_WIDEN_H
 
-#include <gpurun/core.h>
+#include <gpurun/array.h>
 
 enum { WIDE_BLOCK = 256 }; // small enough to stay in the first-level cache
 
@@ -29,6 +29,7 @@ long double sum_tolerance(gpurun_type type);
 // Whether a float sum is as close to the exact one as gpurun promises. `magnitude` is the sum of
 // the absolute values.
 bool sum_is_accurate(gpurun_type type, double got, long double exact, long double magnitude);
-const char *sum_check_method(gpurun_type type);
+// For the report: how a reduce or scan with this result type is checked.
+const char *operation_check_method(gpurun_op op, gpurun_type type);
 
 #endif
