@@ -62,6 +62,9 @@ kernel_names = [
   'matrix/quantize.cl',
   'matrix/transpose.cl',
 ]
+subdir('raytrace')
+subdir('depth')
+subdir('probe')
 kernel_dir = meson.current_source_dir()
 
 embed = executable('embed', '../tools/embed.c', native: true)

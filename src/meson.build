@@ -43,6 +43,8 @@ library_sources = files(
   'runtime/verify.c',
   'runtime/version.c',
 )
+subdir('raytrace')
+subdir('depth')
 
 public_headers = include_directories('../include')
 private_headers = include_directories('.')

@@ -3,7 +3,8 @@ if not cmocka.found()
   subdir_done()
 endif
 
-# Each is tests/test_NAME.c. The slowest come first, so that the cores finish together.
+# NAME is test_NAME.c, and FOLDER/NAME is FOLDER/test_NAME.c.
+# The slowest come first, so that the cores finish together.
 test_names = [
   'radix_sort',
   'matmul',
@@ -32,11 +33,25 @@ test_names = [
   'npy',
   'text',
 ]
+support_sources = files(
+  'cli.c',
+  'files.c',
+  'matrices.c',
+  'samples.c',
+  'shapes.c',
+  'sorting.c',
+  'support.c',
+)
+subdir('raytrace')
+subdir('depth')
+subdir('run')
+subdir('probe')
+subdir('bench')
 
 test_support = static_library(
   'support',
-  ['cli.c', 'files.c', 'matrices.c', 'samples.c', 'shapes.c', 'sorting.c', 'support.c'],
-  include_directories: private_headers,
+  support_sources,
+  include_directories: [private_headers, include_directories('.')],
   dependencies: [cli_dep, cmocka],
 )
 
@@ -45,14 +60,16 @@ test_support = static_library(
 test_environment = {
   'GPURUN_TEST_CLI': gpurun.full_path(),
   'GPURUN_TEST_KERNELS': kernel_dir,
+  'GPURUN_TEST_SOURCE': meson.project_source_root(),
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
 }
 
+fs = import('fs')
 foreach name : test_names
   program = executable(
-    'test_' + name,
-    'test_@0@.c'.format(name),
-    include_directories: private_headers,
+    'test_' + name.underscorify(),
+    fs.parent(name) / 'test_@0@.c'.format(fs.name(name)),
+    include_directories: [private_headers, include_directories('.')],
     link_with: test_support,
     dependencies: [cli_dep, cmocka],
   )

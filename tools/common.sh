@@ -5,7 +5,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 
 # shellcheck disable=SC2034 # the scripts use it
 build_packages=(gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd
-    libcjson-dev libxxhash-dev)
+    libcjson-dev libxxhash-dev libpng-dev libjpeg-dev libassimp-dev)
 
 # Shows a command's output only if it fails.
 quietly() {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -112,6 +113,20 @@ bool option_number(const arguments *given, const char *name, uint64_t least, uin
         return fail_input("--%s is at least %" PRIu64 ", not %s", name, least, text);
     if (text && *number > most)
         return fail_input("--%s is at most %" PRIu64 ", not %s", name, most, text);
+    return true;
+}
+
+bool option_reals(const arguments *given, const char *name, int count, double *numbers)
+{
+    const char *text = option_text(given, name), *rest = text;
+    for (int i = 0; text && i < count; i++) {
+        char *end;
+        numbers[i] = strtod(rest, &end);
+        if (end == rest || !isfinite(numbers[i]) || *end != (i + 1 < count ? ',' : '\0'))
+            return fail_input("--%s takes %s, in finite numbers, not \"%s\"", name,
+                              given->options[position_of(given, name)]->value, text);
+        rest = end + 1;
+    }
     return true;
 }
 

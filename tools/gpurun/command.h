@@ -57,6 +57,8 @@ const char *option_text(const arguments *given, const char *name);
 // These leave the result as it is if the option was not given.
 bool option_number(const arguments *given, const char *name, uint64_t least, uint64_t most,
                    uint64_t *number);
+// Exactly `count` finite numbers, separated by commas.
+bool option_reals(const arguments *given, const char *name, int count, double *numbers);
 bool option_type(const arguments *given, const char *name, gpurun_type *type);
 // The position among the choices that the option's table entry lists as "a|b|c".
 bool option_choice(const arguments *given, const char *name, int *choice);

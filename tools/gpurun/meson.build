@@ -10,8 +10,7 @@ cli_sources = files(
   'failure.c',
   'help.c',
   'parallel.c',
-  'report/report.c',
-  'report/table.c',
+  'progress.c',
   'selection.c',
   'workloads/add.c',
   'workloads/destinations.c',
@@ -38,14 +37,32 @@ cli_sources = files(
   'workloads/transpose.c',
   'workloads/widen.c',
 )
+more_commands = []
+subdir('report')
+subdir('raytrace')
+subdir('depth')
+subdir('run')
+subdir('probe')
+subdir('bench')
+command_list = ''
+foreach name : more_commands
+  command_list += 'COMMAND(@0@)'.format(name)
+endforeach
+
+cli_features = []
+foreach name, library : {'PNG': png, 'JPEG': jpeg, 'ASSIMP': assimp}
+  cli_features += '-DHAVE_@0@=@1@'.format(name, library.found().to_int())
+endforeach
 
 # Everything but main, so that the tests can link it too.
 cli_headers = include_directories('.')
-cli_dependencies = [gpurun_static_dep, cjson, math, cc.find_library('dl', required: false)]
+dl = cc.find_library('dl', required: false)
+cli_dependencies = [gpurun_static_dep, cjson, math, dl, png, jpeg, assimp]
 cli_library = static_library(
   'cli',
   cli_sources,
   format_sources,
+  c_args: cli_features + ['-DMORE_COMMANDS=' + command_list],
   include_directories: cli_headers,
   dependencies: cli_dependencies,
 )

@@ -6,18 +6,18 @@
 extern const command devices_command, doctor_command, add_command, reduce_command, scan_command,
     sort_command, transpose_command, matmul_command, quantize_command, dequantize_command;
 
+#ifndef MORE_COMMANDS
+#define MORE_COMMANDS
+#endif
+#define COMMAND(name) extern const command name##_command;
+MORE_COMMANDS
+#undef COMMAND
+#define COMMAND(name) &name##_command,
+
 const command *const commands[] = {
-    &devices_command,
-    &doctor_command,
-    &add_command,
-    &reduce_command,
-    &scan_command,
-    &sort_command,
-    &transpose_command,
-    &matmul_command,
-    &quantize_command,
-    &dequantize_command,
-    NULL,
+    &devices_command,  &doctor_command,     &add_command,       &reduce_command,
+    &scan_command,     &sort_command,       &transpose_command, &matmul_command,
+    &quantize_command, &dequantize_command, MORE_COMMANDS NULL,
 };
 
 const command *command_find(const char *name)

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // Device memory that an output takes on a device that shares the host's.
 #define SHARED_CHUNK_BYTES ((size_t)128 << 20)
@@ -50,23 +49,11 @@ static gpurun_status poison_outputs(void *user)
     return GPURUN_OK;
 }
 
-static void show_progress(execution *run, size_t done)
-{
-    enum { WIDTH = 40 };
-    if (gpurun_clock_ms() < run->next_progress_ms || !isatty(STDERR_FILENO))
-        return;
-    double share = (double)done / (double)run->work->count;
-    fprintf(stderr, "\r[%-*.*s] %3.0f%%", WIDTH, (int)(share * WIDTH),
-            "########################################", 100 * share);
-    run->next_progress_ms = gpurun_clock_ms() + 100;
-    run->shows_progress = true;
-}
-
 static gpurun_status compute(void *user, const gpurun_chunk *chunk)
 {
     execution *run = user;
     if (chunk->first > 0)
-        show_progress(run, chunk->first);
+        progress_show(&run->progress, (double)chunk->first / (double)run->work->count, "");
     run->chunk = chunk;
     double share = chunk->count ? (double)chunk->count / (double)run->work->count : 1;
     gpurun_status status = stopwatch_run(&run->watch, share, run_chunk, poison_outputs, run);
@@ -163,7 +150,7 @@ static bool prepare(execution *run)
             !array_writer_open(output->path, output->type, &output->shape, &run->outputs[i].writer))
             return false;
     }
-    run->next_progress_ms = gpurun_clock_ms() + 500;
+    progress_show(&run->progress, 0, "");
     return succeeded(gpurun_buffer_create(work->context, sizeof(uint64_t), &run->summary)) &&
            succeeded(gpurun_buffer_create(work->context, GPURUN_CARRY_BYTES, &run->carries[0])) &&
            succeeded(gpurun_buffer_create(work->context, GPURUN_CARRY_BYTES, &run->carries[1]));
@@ -171,8 +158,7 @@ static bool prepare(execution *run)
 
 static void clean_up(execution *run)
 {
-    if (run->shows_progress)
-        fputs("\r\033[K", stderr);
+    progress_end(&run->progress);
     stopwatch_release(&run->watch);
     release_buffers((cl_mem[]){run->summary, run->carries[0], run->carries[1]}, 3);
     for (int i = 0; i < JOB_ARRAYS; i++)

@@ -3,6 +3,7 @@
 #ifndef CLI_EXECUTION_H
 #define CLI_EXECUTION_H
 
+#include "progress.h"
 #include "workloads/stopwatch.h"
 #include "workloads/workload.h"
 
@@ -25,8 +26,7 @@ typedef struct {
     const gpurun_chunk *chunk; // the one being run
     size_t chunks_started;
     cl_mem summary, carries[2];
-    double next_progress_ms;
-    bool shows_progress;
+    progress_bar progress;
 } execution;
 
 // Output files are kept only if the check found nothing wrong.

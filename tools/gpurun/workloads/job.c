@@ -100,6 +100,8 @@ double job_bytes(const job *work)
 
 double job_amount(const job *work)
 {
+    if (work->millions > 0)
+        return work->millions * 1e9;
     return work->flops > 0 ? work->flops / 1000 : (double)work->count;
 }
 

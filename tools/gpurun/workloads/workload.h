@@ -34,7 +34,8 @@ typedef struct {
     bool whole;   // the arrays cannot be cut into chunks
     // For arrays of different sizes: the extents that name the job. It then goes as one chunk.
     array_shape shaped;
-    double flops; // if throughput counts those
+    double flops;    // if throughput counts those
+    double millions; // or these: of rays, triangles or pixels. `check` may still set it
     const char *check_method;
     char name[256];
     cJSON *params;
@@ -92,7 +93,7 @@ double job_bytes(const job *work);
 
 // Some may be NULL.
 void release_buffers(const cl_mem *buffers, size_t count);
-// Elements, or thousands of flops: 10^9 of them a second make one of the workload's `unit`.
+// The work done, scaled so that 10^9 a second make one of the workload's `unit`.
 double job_amount(const job *work);
 size_t shape_count(const array_shape *shape);
 

@@ -1,0 +1,4 @@
+cli_sources += files(
+  'report.c',
+  'table.c',
+)
