@@ -41,7 +41,7 @@ static void writes_each_format(void **state)
     assert_loads("a.npy", 0, "i32 [] 1");
     assert_true(save("a.npy", GPURUN_U8, &(array_shape){2, {3, 0}}, values, 0));
     assert_loads("a.npy", 0, "u8 [3 0]");
-    assert_false(save("a.png", GPURUN_I32, &matrix, values, 6));
+    assert_false(save("a.gif", GPURUN_I32, &matrix, values, 6));
     assert_bad_input(".npy, .bin, .raw, .txt, .csv or .tsv");
 }
 

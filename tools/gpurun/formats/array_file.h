@@ -1,4 +1,4 @@
-// Arrays in files: .npy, raw binary, and numbers as text.
+// Arrays in files: .npy, raw binary, numbers as text, and images.
 #ifndef CLI_ARRAY_FILE_H
 #define CLI_ARRAY_FILE_H
 

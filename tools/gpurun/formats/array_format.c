@@ -16,6 +16,10 @@ array_format array_format_of(const char *path)
         {".txt", {.encoding = ARRAY_TEXT, .separator = ' '}},
         {".csv", {.encoding = ARRAY_TEXT, .separator = ','}},
         {".tsv", {.encoding = ARRAY_TEXT, .separator = '\t'}},
+        {".png", {.encoding = ARRAY_PNG}},
+        {".jpg", {.encoding = ARRAY_JPEG}},
+        {".jpeg", {.encoding = ARRAY_JPEG}},
+        {".pfm", {.encoding = ARRAY_PFM}},
     };
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < sizeof known / sizeof *known; i++)

@@ -5,7 +5,15 @@
 #include "formats/array_file.h"
 #include "formats/spool.h"
 
-typedef enum { ARRAY_UNKNOWN, ARRAY_NPY, ARRAY_RAW, ARRAY_TEXT } array_encoding;
+typedef enum {
+    ARRAY_UNKNOWN,
+    ARRAY_NPY,
+    ARRAY_RAW,
+    ARRAY_TEXT,
+    ARRAY_PNG,
+    ARRAY_JPEG,
+    ARRAY_PFM,
+} array_encoding;
 
 typedef struct {
     array_encoding encoding;

@@ -1,6 +1,7 @@
 // Decides which format a file has, and hands it to that reader.
 #include "failure.h"
 #include "formats/array_format.h"
+#include "formats/image.h"
 #include "formats/npy.h"
 #include "formats/npy_header.h"
 #include "formats/text_array.h"
@@ -104,6 +105,11 @@ static bool read_any(spool *file, array_encoding named, gpurun_type type, host_a
         return npy_read(file, type, array);
     if (named == ARRAY_RAW) // any other first bytes may be data
         return read_raw(file, type, array);
+    array_encoding image = image_encoding_of(contents(file));
+    if (named == ARRAY_PNG || named == ARRAY_JPEG || named == ARRAY_PFM)
+        return image_read(file, image ? image : named, type, array);
+    if (image && named == ARRAY_UNKNOWN && !type) // with a type, it may be raw data
+        return image_read(file, image, type, array);
     if (!check_not_packed(file))
         return false;
     if (named == ARRAY_NPY)

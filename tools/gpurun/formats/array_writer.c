@@ -1,6 +1,7 @@
 #include "failure.h"
 #include "formats/array_format.h"
 #include "formats/element.h"
+#include "formats/image.h"
 #include "formats/npy_header.h"
 #include "formats/output_file.h"
 
@@ -12,7 +13,14 @@ struct array_writer {
     gpurun_type type;
     size_t count, written;
     size_t columns; // of text
+    image_layout image;
+    spool pixels; // an image is encoded when it is complete
 };
+
+static bool is_image(array_format format)
+{
+    return format.encoding == ARRAY_PNG || format.encoding == ARRAY_PFM;
+}
 
 bool array_writer_open(const char *path, gpurun_type type, const array_shape *shape,
                        array_writer **writer)
@@ -21,9 +29,9 @@ bool array_writer_open(const char *path, gpurun_type type, const array_shape *sh
     array_format format = array_format_of(path);
     if (format.encoding == ARRAY_UNKNOWN && output_file_is_direct(path))
         format.encoding = ARRAY_NPY;
-    if (format.encoding == ARRAY_UNKNOWN)
+    if (format.encoding == ARRAY_UNKNOWN || format.encoding == ARRAY_JPEG)
         return fail_input("cannot write an array to %s: the name must end in .npy, .bin, .raw, "
-                          ".txt, .csv or .tsv",
+                          ".txt, .csv or .tsv, or for an image in .png or .pfm",
                           path);
     size_t count;
     if (!array_shape_count(shape, type, &count))
@@ -34,7 +42,9 @@ bool array_writer_open(const char *path, gpurun_type type, const array_shape *sh
 
     size_t columns = shape->rank >= 2 ? shape->extent[shape->rank - 1] : 1;
     *out = (array_writer){.format = format, .type = type, .count = count, .columns = columns};
-    if (!output_file_open(&out->file, path)) {
+    out->pixels.name = out->file.name;
+    if ((is_image(format) && !image_layout_for(path, format.encoding, type, shape, &out->image)) ||
+        !output_file_open(&out->file, path)) {
         array_writer_close(out);
         return false;
     }
@@ -70,22 +80,41 @@ static void write_widened(FILE *stream, const uint16_t *elements, size_t count)
     }
 }
 
+static bool write_image(array_writer *writer, const void *elements, size_t count)
+{
+    spool *pixels = &writer->pixels;
+    size_t size = count * gpurun_type_size(writer->type);
+    if (!spool_reserve(pixels, size))
+        return false;
+    memcpy(pixels->bytes + pixels->size, elements, size);
+    pixels->size += size;
+    if (writer->written + count < writer->count)
+        return true;
+    if (writer->format.encoding == ARRAY_PNG)
+        return image_encode_png(&writer->image, pixels, writer->file.stream);
+    image_encode_pfm(&writer->image, pixels, writer->file.stream);
+    return true;
+}
+
 bool array_writer_append(array_writer *writer, const void *elements, size_t count)
 {
     if (count > writer->count - writer->written)
         return fail_input("cannot write %s: more than the %zu elements of its shape were given",
                           writer->file.name, writer->count);
+    bool written = true;
     if (writer->format.encoding == ARRAY_TEXT)
         write_text(writer, elements, count);
     else if (writer->format.encoding == ARRAY_NPY && writer->type == GPURUN_BF16)
         write_widened(writer->file.stream, elements, count);
+    else if (count > 0 && is_image(writer->format))
+        written = write_image(writer, elements, count);
     else if (count > 0)
         fwrite(elements, gpurun_type_size(writer->type), count, writer->file.stream);
     writer->written += count;
     if (writer->written ==
         writer->count) // a full disk must show before any sibling file is committed
         fflush(writer->file.stream);
-    return output_file_check(&writer->file);
+    return written && output_file_check(&writer->file);
 }
 
 bool array_writer_commit(array_writer *writer)
@@ -98,7 +127,9 @@ bool array_writer_commit(array_writer *writer)
 
 void array_writer_close(array_writer *writer)
 {
-    if (writer)
-        output_file_close(&writer->file);
+    if (!writer)
+        return;
+    output_file_close(&writer->file);
+    spool_free(&writer->pixels);
     free(writer);
 }
