@@ -1,2 +1,6 @@
 kernel_names += [
+  'probe/arithmetic.cl',
+  'probe/common.cl',
+  'probe/matrix.cl',
+  'probe/stream.cl',
 ]

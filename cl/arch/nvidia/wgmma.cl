@@ -84,6 +84,12 @@ INLINE uint held_word(uint i)
     return lane_id() % 4 + i / 2 * 4;
 }
 
+// For operands that the items wrote themselves: after the stores, and before the barrier.
+INLINE void team_publish(void)
+{
+    __asm__ volatile("fence.proxy.async.shared::cta;" : : : "memory");
+}
+
 INLINE void team_begin(void)
 {
     __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;\n" : : : "memory");
