@@ -1,8 +1,9 @@
-// Peak arithmetic: independent chains of multiply-adds, enough to fill the pipeline, on values that
-// never leave the registers. Define SCALAR as the type, and WIDTH as the vector width or nothing.
+// Independent chains of multiply-adds. Define SCALAR as the type, and WIDTH as the vector width or
+// as nothing. A few CHAINS fill the pipeline, which gives the peak. Too many no longer fit the
+// registers, and those that are spilled must be loaded and stored in every round.
 //
-// A round counts CLIMB up and one less down. So a chain ends at the number of rounds, which even a
-// half holds exactly.
+// A round counts CLIMB up, and then one less down. So a chain gains 1 a round, which keeps even a
+// half exact for long enough.
 #include "probe/common.cl"
 
 #if HALVES
@@ -11,16 +12,24 @@
 
 typedef VECTOR(SCALAR, WIDTH) value;
 
+typedef union {
+    value whole;
+    SCALAR elements[vec_step(value)];
+} parts;
+
 PROBE void multiply_add(global uint *answers, uint rounds, uint one)
 {
     value unit = (SCALAR)one, descent = (SCALAR)(1 - CLIMB * (int)one), chains[CHAINS];
     // The chains start apart, and so do their elements, or one would be computed for all.
-    SCALAR *elements = (SCALAR *)chains;
-    enum { ELEMENTS = sizeof chains / sizeof(SCALAR) };
+    parts start;
     UNROLLED
-    for (uint i = 0; i < ELEMENTS; i++)
-        elements[i] = (SCALAR)(int)(i * one + get_global_id(0) % 8);
+    for (uint i = 0; i < vec_step(value); i++)
+        start.elements[i] = (SCALAR)(i + (uint)get_global_id(0) % 8);
+    UNROLLED
+    for (uint i = 0; i < CHAINS; i++)
+        chains[i] = start.whole + (SCALAR)i * unit;
 
+    NOT_UNROLLED
     for (uint round = 0; round < rounds; round++) {
         UNROLLED
         for (uint step = 0; step <= CLIMB; step++) {
@@ -32,7 +41,11 @@ PROBE void multiply_add(global uint *answers, uint rounds, uint one)
 
     uint sum = 0;
     UNROLLED
-    for (uint i = 0; i < ELEMENTS; i++)
-        sum += (int)elements[i];
+    for (uint i = 0; i < CHAINS; i++) {
+        parts end = {chains[i]};
+        UNROLLED
+        for (uint j = 0; j < vec_step(value); j++)
+            sum += (int)end.elements[j];
+    }
     answers[get_global_id(0)] = sum;
 }

@@ -12,18 +12,21 @@ INLINE void fill_operands(local uint4 *chunks, uint count)
 }
 
 // Each sum starts at its index, or blocks that agree would be computed once.
-#define START_SUMS(sums)                                                                           \
-    float sums[SUMS];                                                                              \
-    UNROLLED                                                                                       \
-    for (uint i = 0; i < SUMS; i++)                                                                \
-    sums[i] = i
+INLINE void start_sums(float *sums)
+{
+    UNROLLED
+    for (uint i = 0; i < SUMS; i++)
+        sums[i] = i;
+}
 
-#define ANSWER_WITH(sums)                                                                          \
-    uint gained = 0;                                                                               \
-    UNROLLED                                                                                       \
-    for (uint i = 0; i < SUMS; i++)                                                                \
-        gained += (uint)sums[i] - i;                                                               \
-    answers[get_global_id(0)] = gained
+INLINE uint total_gain(const float *sums)
+{
+    uint gain = 0;
+    UNROLLED
+    for (uint i = 0; i < SUMS; i++)
+        gain += (uint)sums[i] - i;
+    return gain;
+}
 
 #if WGMMA
 #define A_ACROSS 0
@@ -37,7 +40,8 @@ GROUP_KERNEL void multiply(global uint *answers, uint rounds)
     fill_operands(rows, 256 * 8);
     team_publish();
     group_sync();
-    START_SUMS(sums);
+    float sums[SUMS];
+    start_sums(sums);
     pin_registers(sums, SUMS);
     for (uint round = 0; round < rounds; round++) {
         team_begin();
@@ -50,7 +54,7 @@ GROUP_KERNEL void multiply(global uint *answers, uint rounds)
         team_wait_for_earlier();
     }
     team_wait(sums, SUMS);
-    ANSWER_WITH(sums);
+    answers[get_global_id(0)] = total_gain(sums);
 }
 
 #else
@@ -64,12 +68,13 @@ GROUP_KERNEL void multiply(global uint *answers, uint rounds)
     fill_operands(rows, 16 * ROW_CHUNKS);
     group_sync();
     fragment a = load_a(rows, 0), b = load_b(rows, 0);
-    START_SUMS(sums);
+    float sums[SUMS];
+    start_sums(sums);
     for (uint step = 0; step < rounds * SLOTS; step++) {
         OVER_REGISTERS
         for (uint i = 0; i < SUMS; i += BLOCK_SUMS)
             multiply_block(unit, a, b, sums + i);
     }
-    ANSWER_WITH(sums);
+    answers[get_global_id(0)] = total_gain(sums);
 }
 #endif

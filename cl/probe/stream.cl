@@ -80,3 +80,27 @@ GROUP_KERNEL void strided_read(global uint *answers, uint rounds, const global u
     }
     answer_for_group(lanes, totals, answers, sum);
 }
+
+// Each item waits for `loads` loads before it asks for more, so only other items can fill the wait.
+INLINE uint read_share(const global pack *data, uint rounds, uint loads)
+{
+    data += get_group_id(0) * GROUP_SIZE * rounds + item_id();
+    pack sums = 0;
+    NOT_UNROLLED
+    for (uint round = 0; round < rounds; round += loads) {
+        UNROLLED
+        for (uint i = 0; i < loads; i++, data += GROUP_SIZE)
+            sums += *data;
+    }
+    return pack_sum(sums);
+}
+
+PROBE void one_load(global uint *answers, uint rounds, const global pack *data)
+{
+    answers[get_global_id(0)] = read_share(data, rounds, 1);
+}
+
+PROBE void four_loads(global uint *answers, uint rounds, const global pack *data)
+{
+    answers[get_global_id(0)] = read_share(data, rounds, 4);
+}

@@ -1,8 +1,7 @@
-// Probes of peak arithmetic: cl/probe/arithmetic.cl and matrix.cl.
+// Probes of plain arithmetic: cl/probe/arithmetic.cl.
 #include "probe/catalogue.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const char *name, *scalar;
@@ -27,30 +26,33 @@ static bool device_has(const laboratory *lab, const number_type *type)
 
 static uint32_t chains_sum(const trial *run, uint32_t item)
 {
-    uint32_t elements = run->facts[0];
-    return elements * (run->rounds + item % 8) + elements * (elements - 1) / 2;
+    uint32_t chains = run->facts[0], width = run->facts[1];
+    return chains * width * (run->rounds + item % 8) + chains * width * (chains + width - 2) / 2;
 }
 
 // In billions of operations a second, of which a multiply-add is two.
-static double arithmetic_rate(laboratory *lab, const number_type *type)
+static double chains_rate(laboratory *lab, const number_type *type, unsigned chains, unsigned climb)
 {
-    enum { CLIMB = 31, HALF_ROUNDS = 1800 }; // a half counts up to 2,048
     // A CPU's item fills a vector register. A GPU's has 4 bytes, or two halves.
     unsigned bytes = lab->cpu_schedule ? 4 * lab->device->lanes : 4;
     unsigned width = (unsigned)fmin(fmax((double)bytes / type->size, 1), 16);
-    unsigned chains = lab->cpu_schedule ? 12 : 8;
     bool halves = type->size == 2;
     cl_program program = lab_build(lab, "arithmetic", lab_natural_group(lab),
-                                   "SCALAR=%s WIDTH=%.0u HALVES=%d CHAINS=%u CLIMB=%d",
-                                   type->scalar, width > 1 ? width : 0, halves, chains, CLIMB);
+                                   "SCALAR=%s WIDTH=%.0u HALVES=%d CHAINS=%u CLIMB=%u",
+                                   type->scalar, width > 1 ? width : 0, halves, chains, climb);
     trial run = {.kernel = lab_kernel(lab, program, NULL),
                  .values = {1},
                  .items = lab->cpu_schedule ? 128 * lab->device->compute_units : 0,
-                 .max_rounds = halves ? HALF_ROUNDS : 0,
+                 .max_rounds = halves ? 1900 : 0, // a half counts up to 2,048
                  .least_ms = 5,
                  .predict = chains_sum,
-                 .facts = {chains * width}};
-    return 2.0 * (CLIMB + 1) * chains * width * trial_rate(lab, &run);
+                 .facts = {chains, width}};
+    return 2.0 * (climb + 1) * chains * width * trial_rate(lab, &run);
+}
+
+static double arithmetic_rate(laboratory *lab, const number_type *type)
+{
+    return chains_rate(lab, type, lab->cpu_schedule ? 12 : 8, 31);
 }
 
 static void measure_arithmetic(laboratory *lab)
@@ -61,17 +63,10 @@ static void measure_arithmetic(laboratory *lab)
             lab_plot_category(lab, "multiply-add", type->name, arithmetic_rate(lab, type));
 }
 
-static void list_rates(laboratory *lab, const curve *line, double unit)
-{
-    for (int i = 0; i < line->count; i++)
-        lab_find(lab, "%s%s %s", i ? ", " : "", line->points[i].category,
-                 figure_text(line->points[i].y / unit).text);
-}
-
 static void conclude_arithmetic(laboratory *lab)
 {
     const curve *rates = lab_curve(lab, "multiply-add");
-    list_rates(lab, rates, 1);
+    lab_find_categories(lab, rates, 1);
     lab_find(lab, " Gop/s");
     for (size_t i = 0; i < COUNT_OF(number_types); i++)
         if (!curve_named(rates, number_types[i].name).category)
@@ -87,122 +82,40 @@ const probe arithmetic_probe = {
     .conclude = conclude_arithmetic,
 };
 
-typedef struct {
-    gpurun_precision precision;
-    const char *format;
-    unsigned size, bits_of_one;
-} operand_format;
-
-static const operand_format operand_formats[] = {
-    {GPURUN_PRECISION_TF32, "tf32", 4, 0x3f800000},
-    {GPURUN_PRECISION_F16, "f16", 2, 0x3c00},
-    {GPURUN_PRECISION_BF16, "bf16", 2, 0x3f80},
-    {GPURUN_PRECISION_FP8, "e4m3", 1, 0x38},
-};
-
-// By the names that gpurun_matmul_unit gives. The first that fits the target counts.
-typedef struct {
-    const char *name, *defines;
-    const char *path, *architecture;
-    unsigned sums; // that an item keeps
-} matrix_unit;
-
-static const matrix_unit matrix_units[] = {
-    {"wgmma", "WGMMA", .sums = 128},
-    {"mma.sync", "MMA_SYNC=75", .path = "sm_75", .sums = 32},
-    {"mma.sync", "MMA_SYNC=89", .sums = 32},
-    {"mfma", "MFMA", .sums = 32},
-    {"wmma", "WMMA=11", .architecture = "gfx11", .sums = 32},
-    {"wmma", "WMMA=12", .sums = 32},
-    {"mfma, emulated", "MFMA EMULATED", .sums = 8},
-};
-
-static const matrix_unit *unit_named(const laboratory *lab, const char *name)
-{
-    for (const matrix_unit *unit = matrix_units; unit < matrix_units + COUNT_OF(matrix_units);
-         unit++)
-        if (strcmp(unit->name, name) == 0 &&
-            (!unit->path || strcmp(unit->path, lab->info->path) == 0) &&
-            (!unit->architecture || strstr(lab->device->architecture, unit->architecture)))
-            return unit;
-    return NULL;
-}
-
-// The matrix cores that a large product would use, or NULL.
-static const matrix_unit *unit_for(laboratory *lab, gpurun_precision precision)
-{
-    gpurun_matmul_args product = {.m = 8192, .n = 8192, .k = 8192, .precision = precision};
-    const char *name = "";
-    if (lab_running(lab))
-        lab_try(lab, gpurun_matmul_unit(lab->context, &product, &name));
-    return unit_named(lab, name);
-}
-
-static uint32_t sums_gained(const trial *run, uint32_t item)
-{
-    (void)item;
-    return 8 * run->rounds * run->facts[0];
-}
-
-// In GFLOP/s. A round takes each sum through 128 bytes of both operands.
-static double matrix_rate(laboratory *lab, const matrix_unit *unit, const operand_format *format)
-{
-    cl_program program =
-        lab_build(lab, "matrix", lab_wide_group(lab), "%s FORMAT=%s ONE=%uu SUMS=%u", unit->defines,
-                  format->format, format->bits_of_one, unit->sums);
-    trial run = {.kernel = lab_kernel(lab, program, NULL),
-                 .max_rounds = 2000, // sums of fp8 products keep 14 bits
-                 .predict = sums_gained,
-                 .facts = {unit->sums}};
-    return 2.0 * unit->sums * 128 / format->size * trial_rate(lab, &run);
-}
-
-static void measure_matrix(laboratory *lab)
-{
-    for (size_t i = 0; i < COUNT_OF(operand_formats); i++) {
-        const operand_format *format = &operand_formats[i];
-        const char *category = gpurun_precision_name(format->precision);
-        const matrix_unit *unit = unit_for(lab, format->precision);
-        if (unit)
-            lab_plot_category(lab, unit->name, category, matrix_rate(lab, unit, format));
-        if (unit && strcmp(unit->name, "wgmma") == 0) // Hopper keeps the older instruction too
-            lab_plot_category(lab, "mma.sync", category,
-                              matrix_rate(lab, unit_named(lab, "mma.sync"), format));
-    }
-    if (lab->curve_count == 0 && lab->device->matrix_cores)
-        lab_stop(lab, LAB_SKIPPED, "path %s with %u lanes does not reach the matrix cores",
-                 lab->info->path, lab->info->lanes);
-    else if (lab->curve_count == 0)
-        lab_stop(lab, LAB_SKIPPED, "the device has no matrix cores that OpenCL reaches");
-}
-
-static void conclude_matrix(laboratory *lab)
-{
-    for (int i = 0; i < lab->curve_count; i++) {
-        lab_find(lab, "%s%s: ", i ? "; " : "", lab->curves[i].name);
-        list_rates(lab, &lab->curves[i], 1000);
-    }
-    lab_find(lab, " TFLOP/s");
-}
-
-const probe matrix_probe = {
-    .name = "matrix",
-    .title = "Peak rate of the matrix cores",
-    .x = {"operands", "", "category"},
-    .y = {"rate", "GFLOP/s"},
-    .measure = measure_matrix,
-    .conclude = conclude_matrix,
-};
-
 void measure_arithmetic_roof(laboratory *lab, roofline *peaks)
 {
     for (size_t i = 0; i < COUNT_OF(number_types); i++)
         if (number_types[i].precision && device_has(lab, &number_types[i]))
             peaks->gflops[number_types[i].precision] = arithmetic_rate(lab, &number_types[i]);
-    for (size_t i = 0; i < COUNT_OF(operand_formats); i++) {
-        double *peak = &peaks->gflops[operand_formats[i].precision];
-        const matrix_unit *unit = unit_for(lab, operand_formats[i].precision);
-        if (unit)
-            *peak = fmax(*peak, matrix_rate(lab, unit, &operand_formats[i]));
-    }
 }
+
+// A round has a single step, or the compiler would take a spilled chain through several at a time.
+static void measure_registers(laboratory *lab)
+{
+    static const unsigned on_cpu[] = {8, 12, 24, 48, 96, 0};
+    static const unsigned on_gpu[] = {32, 64, 128, 224, 256, 320, 448, 0};
+    for (const unsigned *live = lab_is_cpu(lab) ? on_cpu : on_gpu; *live; live++)
+        lab_plot(lab, "f32", *live, chains_rate(lab, &number_types[1], *live, 0));
+}
+
+static void conclude_registers(laboratory *lab)
+{
+    const curve *rates = lab_curve(lab, "f32");
+    curve_point best = curve_highest(rates), last = curve_last(rates);
+    curve_point fitting = curve_last_reaching(rates, 0.9 * best.y);
+    lab_find(lab, "Up to %.0f live %s keep 90%% of the best, %s GFLOP/s", fitting.x,
+             lab->cpu_schedule ? "vectors" : "floats", figure_text(best.y).text);
+    if (last.x > fitting.x)
+        lab_find(lab, "; more spill, and %.0f run at %.0f%%", last.x, 100 * last.y / best.y);
+    else
+        lab_find(lab, "; no more were tried");
+}
+
+const probe registers_probe = {
+    .name = "registers",
+    .title = "Register pressure, up to spilling",
+    .x = {"live values in a work-item", "", "log"},
+    .y = {"rate", "GFLOP/s"},
+    .measure = measure_registers,
+    .conclude = conclude_registers,
+};

@@ -24,8 +24,9 @@ extern const probe *const all_probes[];
 // NULL, and a failure that lists the names, if there is no such probe.
 const probe *probe_find(const char *name);
 
-// The two halves of a roofline.
+// The parts of a roofline.
 void measure_memory_roof(laboratory *lab, roofline *peaks);
 void measure_arithmetic_roof(laboratory *lab, roofline *peaks);
+void measure_matrix_roof(laboratory *lab, roofline *peaks);
 
 #endif

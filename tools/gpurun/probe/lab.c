@@ -55,6 +55,11 @@ bool lab_try_cl(laboratory *lab, cl_int code, const char *doing)
     return lab_running(lab);
 }
 
+bool lab_is_cpu(const laboratory *lab)
+{
+    return strcmp(lab->device->type, "cpu") == 0;
+}
+
 bool lab_can(const laboratory *lab, const char *capability)
 {
     return strstr(lab->info->capabilities, capability);
@@ -179,4 +184,11 @@ void lab_find(laboratory *lab, const char *format, ...)
     va_start(values, format);
     vsnprintf(lab->finding + used, sizeof lab->finding - used, format, values);
     va_end(values);
+}
+
+void lab_find_categories(laboratory *lab, const curve *line, double unit)
+{
+    for (int i = 0; i < line->count; i++)
+        lab_find(lab, "%s%s %s", i ? ", " : "", line->points[i].category,
+                 figure_text(line->points[i].y / unit).text);
 }

@@ -43,6 +43,7 @@ void lab_stop(laboratory *lab, lab_state state, const char *format, ...) PRINTF_
 // These take the outcome of a call to the library or to OpenCL, and tell whether the lab goes on.
 bool lab_try(laboratory *lab, gpurun_status status);
 bool lab_try_cl(laboratory *lab, cl_int code, const char *doing);
+bool lab_is_cpu(const laboratory *lab);
 bool lab_can(const laboratory *lab, const char *capability);
 
 // Work-groups of 256 items, or what the device allows.
@@ -68,5 +69,7 @@ void lab_plot_category(laboratory *lab, const char *name, const char *category, 
 const curve *lab_curve(const laboratory *lab, const char *name);
 // Appends to the finding.
 void lab_find(laboratory *lab, const char *format, ...) PRINTF_LIKE(2);
+// Appends "f64 33, f32 66": each category, and its y in that unit.
+void lab_find_categories(laboratory *lab, const curve *line, double unit);
 
 #endif

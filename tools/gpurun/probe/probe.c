@@ -6,10 +6,19 @@
 #include <string.h>
 #include <strings.h>
 
-extern const probe bandwidth_probe, arithmetic_probe, matrix_probe, coalescing_probe;
+extern const probe bandwidth_probe, arithmetic_probe, matrix_probe, coalescing_probe, latency_probe,
+    line_size_probe, spaces_probe, banks_probe, code_divergence_probe, data_divergence_probe,
+    lanes_probe, occupancy_probe, registers_probe, shuffle_probe, barrier_probe, atomics_probe,
+    unit_latency_probe, launch_probe, transfers_probe, overlap_probe;
 
 const probe *const all_probes[] = {
-    &bandwidth_probe, &arithmetic_probe, &matrix_probe, &coalescing_probe, NULL,
+    &bandwidth_probe,       &arithmetic_probe,   &matrix_probe,
+    &coalescing_probe,      &latency_probe,      &line_size_probe,
+    &spaces_probe,          &banks_probe,        &code_divergence_probe,
+    &data_divergence_probe, &lanes_probe,        &occupancy_probe,
+    &registers_probe,       &shuffle_probe,      &barrier_probe,
+    &atomics_probe,         &unit_latency_probe, &launch_probe,
+    &transfers_probe,       &overlap_probe,      NULL,
 };
 
 const probe *probe_find(const char *name)
@@ -117,6 +126,7 @@ bool roofline_measure(gpurun_context *context, roofline *peaks)
     lab_open(&lab, context);
     measure_memory_roof(&lab, peaks);
     measure_arithmetic_roof(&lab, peaks);
+    measure_matrix_roof(&lab, peaks);
     lab_close(&lab);
     return lab_running(&lab) || fail(EXIT_DEVICE_FAILED, "cannot measure the roofline of %s: %s",
                                      lab.device->name, lab.reason);

@@ -14,9 +14,9 @@ typedef struct {
     cl_uint seed; // of the pattern in `data`
 } stream;
 
-static stream stream_open(laboratory *lab)
+static stream stream_open(laboratory *lab, size_t group)
 {
-    stream flow = {lab, lab_large_size(lab), .group = lab_natural_group(lab)};
+    stream flow = {lab, lab_large_size(lab), .group = group};
     flow.data = lab_buffer(lab, flow.size);
     flow.program = lab_build(lab, "stream", flow.group, "TILE_WORDS=%d BYPASS_CACHE=1", TILE_WORDS);
     flow.read = lab_kernel(lab, flow.program, "stream_read");
@@ -77,7 +77,7 @@ static void plot_all_rates(stream *flow, size_t size)
 
 static void measure_bandwidth(laboratory *lab)
 {
-    stream flow = stream_open(lab);
+    stream flow = stream_open(lab, lab_natural_group(lab));
     for (size_t size = 2 * TILE_BYTES; size <= flow.size; size *= 2)
         plot_all_rates(&flow, size);
 }
@@ -117,7 +117,7 @@ const probe bandwidth_probe = {
 
 void measure_memory_roof(laboratory *lab, roofline *peaks)
 {
-    stream flow = stream_open(lab);
+    stream flow = stream_open(lab, lab_natural_group(lab));
     stream_fill(&flow, flow.size);
     // A CPU's driver knows its last cache. NVIDIA's reports the sum of the first ones.
     for (size_t size = MIB; size < flow.size && !lab->cpu_schedule; size *= 2)
@@ -138,7 +138,7 @@ static uint32_t strided_sum(const trial *run, uint32_t group)
 
 static void measure_coalescing(laboratory *lab)
 {
-    stream flow = stream_open(lab);
+    stream flow = stream_open(lab, lab_natural_group(lab));
     cl_kernel kernel = lab_kernel(lab, flow.program, "strided_read");
     stream_fill(&flow, flow.size);
     for (cl_uint stride = 1; stride <= WIDEST_STRIDE; stride *= 2) {
@@ -173,4 +173,62 @@ const probe coalescing_probe = {
     .y = {"useful bandwidth", "GB/s"},
     .measure = measure_coalescing,
     .conclude = conclude_coalescing,
+};
+
+static uint32_t share_sum(const trial *run, uint32_t item)
+{
+    uint32_t seed = run->facts[0], pack = run->facts[1], group = run->group, sum = 0;
+    uint32_t first = (item / group * group * run->rounds + item % group) * pack;
+    for (uint32_t word = 0; word < pack; word++)
+        sum += pattern_sum(seed + first + word, run->rounds, group * pack);
+    return sum;
+}
+
+static const char *const load_counts[] = {"1 load under way", "4 loads under way"};
+
+// Small groups, so that their number can set how many items a compute unit has to choose from.
+static void measure_occupancy(laboratory *lab)
+{
+    stream flow = stream_open(lab, (size_t)fmin(64, (double)lab_natural_group(lab)));
+    cl_kernel kernels[] = {lab_kernel(lab, flow.program, "one_load"),
+                           lab_kernel(lab, flow.program, "four_loads")};
+    stream_fill(&flow, flow.size);
+    unsigned pack = lab->cpu_schedule ? 16 : 4;
+    for (size_t groups = 1; groups <= 32; groups *= 2) {
+        size_t items = groups * flow.group * lab->device->compute_units;
+        size_t rounds = flow.size / (items * pack * 4) / 4 * 4;
+        for (int i = 0; i < 2 && rounds > 0; i++) {
+            trial run = {.kernel = kernels[i],
+                         .data = flow.data,
+                         .items = items,
+                         .rounds = rounds,
+                         .predict = share_sum,
+                         .facts = {flow.seed, pack}};
+            lab_plot(lab, load_counts[i], (double)(groups * flow.group),
+                     4.0 * pack * trial_rate(lab, &run));
+        }
+    }
+}
+
+static void conclude_occupancy(laboratory *lab)
+{
+    const curve *one = lab_curve(lab, load_counts[0]), *four = lab_curve(lab, load_counts[1]);
+    double best = fmax(curve_highest(one).y, curve_highest(four).y);
+    lab_find(lab, "Items that a compute unit needs for 80%% of the best, %s GB/s:",
+             figure_text(best).text);
+    for (int i = 0; i < 2; i++) {
+        const curve *line = i ? four : one;
+        double needed = curve_first_reaching(line, 0.8 * best).x;
+        lab_find(lab, "%s %s%.0f with %s", i ? "," : "", needed > 0 ? "" : "over ",
+                 needed > 0 ? needed : curve_last(line).x, line->name);
+    }
+}
+
+const probe occupancy_probe = {
+    .name = "occupancy",
+    .title = "Latency hiding by occupancy",
+    .x = {"work-items for each compute unit", "", "log"},
+    .y = {"bandwidth", "GB/s"},
+    .measure = measure_occupancy,
+    .conclude = conclude_occupancy,
 };

@@ -91,7 +91,9 @@ void trial_check(laboratory *lab, const trial *run, cl_mem buffer, size_t count,
     clGetKernelInfo(run->kernel, CL_KERNEL_FUNCTION_NAME, sizeof kernel, kernel, NULL);
     lab_try(lab, gpurun_download(lab->context, buffer, 0, words, count * sizeof *words));
     for (uint32_t i = 0; i < count && lab_running(lab); i++)
-        if (words[i] != predict(run, i))
+        if (run->excuse.reason && words[i] == run->excuse.answer)
+            lab_stop(lab, LAB_SKIPPED, "%s", run->excuse.reason);
+        else if (words[i] != predict(run, i))
             lab_stop(lab, LAB_FAILED, "word %u from the kernel %s is %u, not %u", i, kernel,
                      words[i], predict(run, i));
     free(words);

@@ -24,6 +24,11 @@ struct trial {
     prediction predict; // of the answers; NULL if the probe checks the outcome in another way
     bool answers_by_group;
     uint32_t facts[3]; // for the prediction
+    // An answer by which the kernel says that it could not measure, and why the probe is skipped.
+    struct {
+        uint32_t answer;
+        const char *reason;
+    } excuse;
 
     uint64_t rounds_so_far; // of all launches
 };
