@@ -24,6 +24,48 @@ GPURUN_API gpurun_status gpurun_program_build(gpurun_context *context,
 GPURUN_API gpurun_status gpurun_kernel_create(cl_program program, const char *name,
                                               cl_kernel *kernel);
 
+typedef enum gpurun_parameter_kind {
+    GPURUN_PARAMETER_VALUE,
+    GPURUN_PARAMETER_GLOBAL,
+    GPURUN_PARAMETER_CONSTANT,
+    GPURUN_PARAMETER_LOCAL,
+    GPURUN_PARAMETER_IMAGE, // image2d_t
+    GPURUN_PARAMETER_SAMPLER,
+    GPURUN_PARAMETER_OTHER, // another kind of image, a pipe or a queue
+} gpurun_parameter_kind;
+
+// For a pointer, the type fields describe what it points to. Typedefs are seen through.
+typedef struct gpurun_parameter {
+    char name[96];
+    char type_name[96]; // as the source has it, without the star
+    gpurun_parameter_kind kind;
+    bool read_only, write_only;
+    gpurun_type type; // of a scalar or of a vector's components; 0 for a struct or void
+    unsigned width;   // the components of a vector; 1 for a scalar
+    size_t size;      // in bytes; 0 for void
+} gpurun_parameter;
+
+enum { GPURUN_MAX_PARAMETERS = 128 };
+
+typedef struct gpurun_signature {
+    char name[256];
+    unsigned count;
+    gpurun_parameter parameters[GPURUN_MAX_PARAMETERS];
+} gpurun_signature;
+
+// gpurun_program_build and gpurun_kernel_create in one, with the kernel's signature. Drivers forget
+// that in a binary, so it is cached too. The caller releases the kernel.
+GPURUN_API gpurun_status gpurun_kernel_build(gpurun_context *context,
+                                             const gpurun_program_args *args, const char *name,
+                                             cl_kernel *kernel, gpurun_signature *signature);
+
+// The `size` bytes that a variable would hold if it were declared after the program's source, with
+// a type such as "struct filter" and an initializer such as "{.radius = 2}". The device's compiler
+// lays it out, and the result is cached.
+GPURUN_API gpurun_status gpurun_program_evaluate(gpurun_context *context,
+                                                 const gpurun_program_args *args, const char *type,
+                                                 const char *initializer, void *value, size_t size);
+
 // The first and last commands of some work. Start with a zeroed span; each call that is given it
 // extends it. Release it when done.
 typedef struct gpurun_span {

@@ -71,6 +71,17 @@ void *gpurun_cache_load(cache_key key, size_t *size)
     return NULL;
 }
 
+size_t gpurun_cache_read(cache_key key, void *data, size_t room)
+{
+    size_t size = 0;
+    void *entry = gpurun_cache_load(key, &size);
+    bool fits = entry && size <= room;
+    if (fits)
+        memcpy(data, entry, size);
+    free(entry);
+    return fits ? size : 0;
+}
+
 static void make_parent_directories(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {

@@ -15,6 +15,8 @@ cache_key gpurun_cache_key(const char *kind, const gpurun_device *device, const 
 
 // The entry, for the caller to free, or NULL.
 void *gpurun_cache_load(cache_key key, size_t *size);
+// Copies the entry into `room` bytes, and gives its size. Zero if there is none, or it is larger.
+size_t gpurun_cache_read(cache_key key, void *data, size_t room);
 void gpurun_cache_store(cache_key key, const void *data, size_t size);
 
 #endif

@@ -2,6 +2,9 @@
 #include "runtime/context.h"
 #include "runtime/numbers.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 typedef struct {
     unsigned dimensions;
     size_t global[3], local[3];
@@ -98,6 +101,40 @@ static gpurun_status plan_range(const gpurun_device *device, const gpurun_launch
     return fit_range(device, args, shape);
 }
 
+// Drivers give one code for several causes, so look for the limit that the launch breaks.
+static gpurun_status explain_refusal(const gpurun_context *context, cl_kernel kernel,
+                                     const range *shape, cl_int code)
+{
+    const gpurun_device *device = context->info.device;
+    size_t required[3] = {0}, most = 0, group[3];
+    cl_ulong local_bytes = 0;
+    for (int d = 0; d < 3; d++)
+        group[d] = larger(shape->local[d], 1);
+    if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) {
+        TRY(ask_kernel(device, kernel, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
+                       required));
+        TRY(ask_kernel(device, kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most));
+        TRY(ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
+    }
+    if (required[0] && memcmp(required, group, sizeof group) != 0)
+        return INVALID("kernel %s requires work-groups of %zux%zux%zu (reqd_work_group_size), not "
+                       "%zux%zux%zu",
+                       name_of(kernel).text, required[0], required[1], required[2], group[0],
+                       group[1], group[2]);
+    if (local_bytes > context->target.local_bytes)
+        return INVALID("kernel %s needs %" PRIu64 " bytes of local memory, past the limit of %s, "
+                       "%" PRIu64,
+                       name_of(kernel).text, (uint64_t)local_bytes, device->name,
+                       context->target.local_bytes);
+    size_t items = group[0] * group[1] * group[2];
+    if (most && items > most)
+        return INVALID("a work-group of %zu items is past the limit of kernel %s on %s, %zu "
+                       "(CL_KERNEL_WORK_GROUP_SIZE), which depends on the registers that it uses",
+                       items, name_of(kernel).text, device->name, most);
+    return CL_STATUS(code, "launching kernel %s in work-groups of %zux%zux%zu",
+                     name_of(kernel).text, group[0], group[1], group[2]);
+}
+
 gpurun_status gpurun_launch(gpurun_context *context, const gpurun_launch_args *args)
 {
     if (!context || !args || !args->kernel || (args->arg_count && !args->args))
@@ -112,12 +149,11 @@ gpurun_status gpurun_launch(gpurun_context *context, const gpurun_launch_args *a
         TRY_CL(clSetKernelArg(args->kernel, i, args->args[i].size, args->args[i].value),
                "setting argument %u of kernel %s", i, name_of(args->kernel).text);
     cl_event event = NULL;
-    TRY_CL(clEnqueueNDRangeKernel(queue, args->kernel, shape.dimensions, NULL, shape.global,
-                                  shape.local, args->wait_count,
-                                  args->wait_count ? args->wait_for : NULL,
-                                  args->span ? &event : NULL),
-           "launching kernel %s in work-groups of %zux%zux%zu", name_of(args->kernel).text,
-           shape.local[0], (size_t)larger(shape.local[1], 1), (size_t)larger(shape.local[2], 1));
+    cl_int code = clEnqueueNDRangeKernel(
+        queue, args->kernel, shape.dimensions, NULL, shape.global, shape.local, args->wait_count,
+        args->wait_count ? args->wait_for : NULL, args->span ? &event : NULL);
+    if (code != CL_SUCCESS)
+        return explain_refusal(context, args->kernel, &shape, code);
     gpurun_span_extend(args->span, event);
     return GPURUN_OK;
 }

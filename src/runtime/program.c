@@ -134,7 +134,8 @@ gpurun_status gpurun_program_load(gpurun_context *context, const source_request 
 
     gpurun_status status = GPURUN_OK;
     cache_key key = gpurun_cache_key("binary", context->info.device, source, options);
-    *program = user->no_cache ? NULL : program_from_cache(context, key, options);
+    *program =
+        user->no_cache || request->from_source ? NULL : program_from_cache(context, key, options);
     if (!*program) {
         status = gpurun_program_compile(context, source, options, name, program);
         if (status == GPURUN_OK && !user->no_cache)
@@ -145,6 +146,16 @@ gpurun_status gpurun_program_load(gpurun_context *context, const source_request 
     return status;
 }
 
+source_request gpurun_program_request(const gpurun_context *context,
+                                      const gpurun_program_args *args)
+{
+    return (source_request){
+        .target = &context->target,
+        .kernel_dir = context->kernel_dir,
+        .user = *args,
+    };
+}
+
 gpurun_status gpurun_program_build(gpurun_context *context, const gpurun_program_args *args,
                                    cl_program *program)
 {
@@ -152,11 +163,7 @@ gpurun_status gpurun_program_build(gpurun_context *context, const gpurun_program
         return INVALID(
             "gpurun_program_build needs a context, arguments and a place for the program");
     *program = NULL;
-    source_request request = {
-        .target = &context->target,
-        .kernel_dir = context->kernel_dir,
-        .user = *args,
-    };
+    source_request request = gpurun_program_request(context, args);
     return gpurun_program_load(context, &request, program);
 }
 

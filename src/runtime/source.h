@@ -20,6 +20,7 @@ typedef struct {
     const char *prelude; // optional: text that comes first, and can include the library's files
     const char *library; // one of the library's files, such as "array/add.cl"; or else
     gpurun_program_args user; // the user's path or source. Its defines apply to either.
+    bool from_source;         // compile even if the binary is cached
 } source_request;
 
 // The caller frees the text.

@@ -28,12 +28,35 @@ static void collect(const option *list, arguments *given, struct option *table, 
     }
 }
 
+static int position_of(const arguments *given, const char *name)
+{
+    for (int i = 0; i < MAX_OPTIONS && given->options[i]; i++)
+        if (strcmp(given->options[i]->name, name) == 0)
+            return i;
+    return -1;
+}
+
+// A command that takes --define and --include takes them as a compiler would, too.
+static const char *short_options(const arguments *given)
+{
+    return position_of(given, "define") < 0 ? ":h" : ":hD:I:";
+}
+
+static int position_of_code(const arguments *given, int code)
+{
+    if (code >= FIRST_OPTION_CODE)
+        return code - FIRST_OPTION_CODE;
+    return position_of(given, code == 'D' ? "define" : code == 'I' ? "include" : "help");
+}
+
 static bool refuse_option(const arguments *given, int code, const char *word)
 {
     const char *name = given->command->name;
     if (optopt >= FIRST_OPTION_CODE)
         return fail_input("--%s %s", given->options[optopt - FIRST_OPTION_CODE]->name,
                           code == ':' ? "needs a value" : "takes no value");
+    if (code == ':')
+        return fail_input("-%c needs a value", optopt);
     if (optopt)
         return fail_input("%s has no option -%c; see `gpurun %s --help`", name, optopt, name);
     return fail_input("%s has no option %s; see `gpurun %s --help`", name, word, name);
@@ -41,7 +64,7 @@ static bool refuse_option(const arguments *given, int code, const char *word)
 
 bool arguments_parse(const command *chosen, int argc, char **argv, arguments *given)
 {
-    *given = (arguments){.command = chosen};
+    *given = (arguments){.command = chosen, .words = argv, .word_count = argc};
     struct option table[MAX_OPTIONS + 1] = {{0}};
     int count = 0;
     for (int i = 0; i < MAX_OPTION_LISTS; i++)
@@ -49,13 +72,16 @@ bool arguments_parse(const command *chosen, int argc, char **argv, arguments *gi
     collect(general_options, given, table, &count);
 
     optind = 0; // start afresh
-    for (int code; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, short_options(given), table, NULL)) != -1;) {
         if (code == '?' || code == ':')
             return refuse_option(given, code, argv[optind - 1]);
-        int index = code == 'h' ? count - 1 : code - FIRST_OPTION_CODE;
+        int index = position_of_code(given, code);
         if (optarg && !optarg[0]) // most likely a shell variable that was not set
             return fail_input("--%s needs a value", table[index].name);
-        given->values[index] = optarg ? optarg : "";
+        if (given->use_count == MAX_USES)
+            return fail_input("a command takes at most %d options", MAX_USES);
+        given->uses[given->use_count].name = table[index].name;
+        given->uses[given->use_count++].value = given->values[index] = optarg ? optarg : "";
     }
     given->files = argv + optind;
     given->file_count = argc - optind;
@@ -65,18 +91,18 @@ bool arguments_parse(const command *chosen, int argc, char **argv, arguments *gi
     return true;
 }
 
-static int position_of(const arguments *given, const char *name)
-{
-    for (int i = 0; i < MAX_OPTIONS && given->options[i]; i++)
-        if (strcmp(given->options[i]->name, name) == 0)
-            return i;
-    return -1;
-}
-
 const char *option_text(const arguments *given, const char *name)
 {
     int position = position_of(given, name);
     return position < 0 ? NULL : given->values[position];
+}
+
+const char *option_next(const arguments *given, const char *name, int *position)
+{
+    while (*position < given->use_count)
+        if (strcmp(given->uses[(*position)++].name, name) == 0)
+            return given->uses[*position - 1].value;
+    return NULL;
 }
 
 bool scan_number(const char **text, uint64_t *number)

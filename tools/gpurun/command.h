@@ -16,7 +16,7 @@ typedef struct {
     const char *help;
 } option;
 
-enum { MAX_OPTION_LISTS = 4, MAX_OPTIONS = 48 };
+enum { MAX_OPTION_LISTS = 4, MAX_OPTIONS = 64, MAX_USES = 512 };
 
 typedef struct command command;
 
@@ -26,6 +26,13 @@ typedef struct {
     int file_count;
     const option *options[MAX_OPTIONS]; // all that the command takes
     const char *values[MAX_OPTIONS];    // NULL where not given; "" for a flag
+    // Every use of an option, in order, for those that may be repeated.
+    struct {
+        const char *name, *value;
+    } uses[MAX_USES];
+    int use_count;
+    char **words; // the whole line, from the command's name on
+    int word_count;
 } arguments;
 
 struct command {
@@ -53,6 +60,9 @@ bool arguments_parse(const command *chosen, int argc, char **argv, arguments *gi
 
 // NULL if the option was not given.
 const char *option_text(const arguments *given, const char *name);
+
+// For an option that may be repeated: its next value, or NULL. Start with `*position` at zero.
+const char *option_next(const arguments *given, const char *name, int *position);
 
 // These leave the result as it is if the option was not given.
 bool option_number(const arguments *given, const char *name, uint64_t least, uint64_t most,

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static exit_status recorded;
 static char message[16384];
@@ -23,6 +24,18 @@ void failure_record_library(gpurun_status status)
                        : status == GPURUN_NO_DEVICE ? EXIT_NO_DEVICE
                                                     : EXIT_DEVICE_FAILED;
     failure_record(code, "%s", gpurun_last_error());
+}
+
+bool failure_prefix(const char *format, ...)
+{
+    char joined[sizeof message];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(joined, sizeof joined / 2, format, values);
+    va_end(values);
+    strncat(joined, message, sizeof joined - strlen(joined) - 1);
+    memcpy(message, joined, sizeof message);
+    return false;
 }
 
 exit_status failure_status(void)

@@ -30,6 +30,9 @@ static inline bool succeeded(gpurun_status status)
     return status == GPURUN_OK;
 }
 
+// Puts what was being done in front of the recorded message. Always false.
+bool failure_prefix(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 exit_status failure_status(void);
 const char *failure_message(void);
 void failure_clear(void);

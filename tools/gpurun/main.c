@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <string.h>
 
-static bool run_command(const command *chosen, int argc, char **argv)
+static bool execute_command(const command *chosen, int argc, char **argv)
 {
     cJSON *report = report_create(argc, argv); // before the parser reorders them
     arguments given;
@@ -29,7 +29,7 @@ static bool dispatch(int argc, char **argv)
     const char *word = argv[0];
     const command *chosen = command_find(word);
     if (chosen)
-        return run_command(chosen, argc, argv);
+        return execute_command(chosen, argc, argv);
     if (strcmp(word, "--version") == 0)
         return printf("gpurun %s\n", gpurun_version()) > 0;
     if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcmp(word, "help") != 0)

@@ -1,3 +1,21 @@
 cli_sources += files(
+  'binding.c',
+  'buffer.c',
+  'comparison.c',
+  'description.c',
+  'expression.c',
+  'image.c',
+  'job_file.c',
+  'judgement.c',
+  'launches.c',
+  'plan.c',
+  'preparation.c',
+  'run.c',
+  'sanitizer.c',
+  'series.c',
+  'settings.c',
+  'supervisor.c',
+  'sweep.c',
+  'values.c',
 )
-more_commands += []
+more_commands += ['run']

@@ -1,0 +1,129 @@
+#include "run/buffer.h"
+
+#include "workloads/input.h"
+
+#include <string.h>
+
+// A multiple of every device's alignment for sub-buffers.
+enum { GUARD_BYTES = 64 << 10 };
+
+bool cl_succeeded(cl_int code, const char *doing, const char *name)
+{
+    return code == CL_SUCCESS ||
+           fail(EXIT_DEVICE_FAILED, "%s while %s %s", gpurun_cl_error_name(code), doing, name);
+}
+
+static size_t guard_bytes(const buffer *self)
+{
+    return array_bytes(&self->guards) / 2;
+}
+
+// Side 0 lies before the contents, and side 1 after them.
+static size_t guard_offset(const buffer *self, int side)
+{
+    return side * (guard_bytes(self) + array_bytes(&self->initial));
+}
+
+static const char *guard_pattern(const buffer *self, int side)
+{
+    return (const char *)self->guards.data + side * guard_bytes(self);
+}
+
+static bool write_guard(gpurun_context *context, const buffer *self, int side)
+{
+    return succeeded(gpurun_upload(context, self->guarded, guard_offset(self, side),
+                                   guard_pattern(self, side), guard_bytes(self)));
+}
+
+// Ordinary values of the buffer's type, and other ones for each buffer: a constant or a NaN would
+// survive a stray copy, or a stray "x[i] *= 2".
+static bool make_guards(buffer *self)
+{
+    static uint64_t made;
+    gpurun_type type = self->initial.type == GPURUN_BOOL ? GPURUN_U8 : self->initial.type;
+    array_shape shape = {1, {2 * (size_t)GUARD_BYTES / gpurun_type_size(type)}};
+    if (!array_allocate(type, &shape, &self->guards))
+        return false;
+    fill_uniform(&self->guards, random_at(GUARD_BYTES, made++));
+    return true;
+}
+
+bool buffer_create(gpurun_context *context, buffer *self, bool with_guards)
+{
+    if (self->is_image)
+        return pixels_create(context, self);
+    size_t size = array_bytes(&self->initial);
+    if ((with_guards && !make_guards(self)) ||
+        !succeeded(gpurun_buffer_create(context, size + 2 * guard_bytes(self), &self->guarded)))
+        return false;
+    if (!with_guards)
+        return cl_succeeded(clRetainMemObject(self->memory = self->guarded), "keeping", self->name);
+    cl_int code;
+    cl_buffer_region region = {GUARD_BYTES, size ? size : 1};
+    self->memory = clCreateSubBuffer(self->guarded, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                                     &region, &code);
+    return cl_succeeded(code, "placing guard zones around", self->name) &&
+           write_guard(context, self, 0) && write_guard(context, self, 1);
+}
+
+void buffer_release(buffer *self)
+{
+    release_buffers((cl_mem[]){self->memory, self->guarded}, 2);
+    array_free(&self->initial);
+    array_free(&self->expected);
+    array_free(&self->result);
+    array_free(&self->guards);
+}
+
+bool buffer_restore(gpurun_context *context, const buffer *self)
+{
+    if (self->is_image)
+        return pixels_restore(context, self);
+    return succeeded(gpurun_upload(context, self->guarded, guard_bytes(self), self->initial.data,
+                                   array_bytes(&self->initial)));
+}
+
+bool buffer_fetch(gpurun_context *context, buffer *self)
+{
+    size_t size = array_bytes(&self->initial);
+    bool done =
+        array_allocate(self->initial.type, &self->initial.shape, &self->result) &&
+        (self->is_image ? pixels_fetch(context, self)
+                        : succeeded(gpurun_download(context, self->guarded, guard_bytes(self),
+                                                    self->result.mapping, size)));
+    self->changed = done && memcmp(self->initial.data, self->result.data, size) != 0;
+    return done;
+}
+
+static const char *describe_damage(const buffer *self, int side, const char *found)
+{
+    const char *pattern = guard_pattern(self, side);
+    long long size = (long long)gpurun_type_size(self->initial.type);
+    long long first = 0, last = GUARD_BYTES - 1;
+    while (found[first] == pattern[first])
+        first++;
+    while (found[last] == pattern[last])
+        last--;
+    long long base = side ? (long long)self->initial.count : -GUARD_BYTES / size;
+    first = base + first / size, last = base + last / size;
+    return keep_text("wrote %s of %s, which has %zu elements: at index %lld%s",
+                     side ? "past the end" : "before the start", self->name, self->initial.count,
+                     first, last > first ? keep_text(" to %lld", last) : "");
+}
+
+bool buffer_check_guards(gpurun_context *context, const buffer *self, const char **damage)
+{
+    static char found[GUARD_BYTES];
+    *damage = NULL;
+    for (int side = 0; side < 2 && guard_bytes(self); side++) {
+        if (!succeeded(gpurun_download(context, self->guarded, guard_offset(self, side), found,
+                                       GUARD_BYTES)))
+            return false;
+        if (memcmp(found, guard_pattern(self, side), GUARD_BYTES) == 0)
+            continue;
+        *damage = describe_damage(self, side, found);
+        if (!write_guard(context, self, side))
+            return false;
+    }
+    return true;
+}

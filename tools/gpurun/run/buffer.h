@@ -1,0 +1,48 @@
+// A test's buffers and images, on the host and on the device.
+#ifndef CLI_RUN_BUFFER_H
+#define CLI_RUN_BUFFER_H
+
+#include "run/values.h"
+
+#include <gpurun/runtime.h>
+
+typedef struct buffer {
+    const char *name;
+    host_array initial;  // what every run starts from
+    host_array expected; // its type is 0 if nothing is
+    host_array result;   // after the checked run, if a kernel may write it
+    bool poisoned;       // it has no contents of its own
+    bool unchecked;      // expected to hold "any"
+    bool writable, changed;
+    bool is_image, integer_pixels;
+
+    cl_mem memory;  // what the kernel gets
+    cl_mem guarded; // the same with a guard zone at each end; NULL for an image
+    host_array guards;
+    struct buffer *next;
+} buffer;
+
+// `with_guards` is off under a simulator, which sees stray accesses itself.
+bool buffer_create(gpurun_context *context, buffer *self, bool with_guards);
+void buffer_release(buffer *self);
+
+// Puts the initial contents on the device.
+bool buffer_restore(gpurun_context *context, const buffer *self);
+// Reads `result`, and sets `changed`.
+bool buffer_fetch(gpurun_context *context, buffer *self);
+
+// Describes a write beyond the ends, or gives NULL. It mends the guards, so each is told once.
+bool buffer_check_guards(gpurun_context *context, const buffer *self, const char **damage);
+
+// For the above. Rows, columns and channels are the array's dimensions.
+bool pixels_create(gpurun_context *context, buffer *self);
+bool pixels_restore(gpurun_context *context, const buffer *self);
+bool pixels_fetch(gpurun_context *context, const buffer *self);
+
+// From words such as "linear,clamp-to-edge,normalized".
+bool sampler_create(gpurun_context *context, const char *text, cl_sampler *sampler);
+
+// Whether an OpenCL call succeeded; records the failure otherwise.
+bool cl_succeeded(cl_int code, const char *doing, const char *name);
+
+#endif

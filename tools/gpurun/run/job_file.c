@@ -1,0 +1,222 @@
+// Reads a job file. It has three levels: the file, its tests and their steps. Each inherits from
+// the one above, and stands for the one below if it lists none.
+#include "formats/element.h"
+#include "formats/spool.h"
+#include "run/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SCHEMA = 1, MAX_JOB_BYTES = 4 << 20, MAX_MEMBERS = 1024 };
+
+#define STEP_KEYS "comment, file, kernel, global, local, args, defines, include, options"
+#define TEST_KEYS STEP_KEYS ", name, steps, buffers, expect, save, sweep, rtol, atol, bytes, flops"
+#define FILE_KEYS TEST_KEYS ", schema, tests"
+
+typedef struct level {
+    const cJSON *object;
+    const struct level *above;
+} level;
+
+static bool check_members(const cJSON *object, const char *what)
+{
+    if (!cJSON_IsObject(object))
+        return fail_input("%s must be an object, in braces", what);
+    if (cJSON_GetArraySize(object) > MAX_MEMBERS)
+        return fail_input("%s may have at most %d members", what, MAX_MEMBERS);
+    for (const cJSON *item = object->child; item; item = item->next)
+        if (cJSON_GetObjectItemCaseSensitive(object, item->string) != item)
+            return fail_input("%s has \"%s\" twice", what, item->string);
+    return true;
+}
+
+// A misspelt "expect" must not pass as a test that expects nothing.
+static bool check_keys(const cJSON *object, const char *what, const char *keys)
+{
+    if (!check_members(object, what))
+        return false;
+    for (const cJSON *item = object->child; item; item = item->next) {
+        const setting *key = setting_split(keys);
+        while (key && strcmp(key->name, item->string) != 0)
+            key = key->next;
+        if (!key)
+            return fail_input("%s has no key \"%s\"; it takes %s", what, item->string, keys);
+    }
+    return true;
+}
+
+// As the command line would have it. A list, nested or not, is joined with commas.
+static bool write_value(const cJSON *item, const char *key, FILE *out)
+{
+    if (cJSON_IsString(item))
+        return fputs(item->valuestring, out) >= 0;
+    if (cJSON_IsBool(item))
+        return fputc(cJSON_IsTrue(item) ? '1' : '0', out) != EOF;
+    if (cJSON_IsNumber(item)) {
+        char text[ELEMENT_TEXT_SIZE];
+        double value = item->valuedouble;
+        element_format(GPURUN_F64, &value, text);
+        if (fabs(value) >= 0x1p53 && fabs(value) <= 0x1p64)
+            return fail_input("\"%s\" has a number that JSON may have rounded; put it in quotes",
+                              key);
+        return fputs(text, out) >= 0;
+    }
+    if (!cJSON_IsArray(item) || !item->child)
+        return fail_input("\"%s\" takes text, a number or a list of those", key);
+    for (const cJSON *each = item->child; each; each = each->next)
+        if (!write_value(each, key, out) || (each->next && fputc(',', out) == EOF))
+            return false;
+    return true;
+}
+
+static bool value_text(const cJSON *item, const char **text)
+{
+    char *written = NULL;
+    size_t size;
+    FILE *out = open_memstream(&written, &size);
+    bool valid = out ? write_value(item, item->string, out) : fail_input("out of memory");
+    if (out)
+        fclose(out);
+    *text = valid ? keep_text("%s", written) : NULL;
+    free(written);
+    return valid;
+}
+
+static const cJSON *inherited(const level *at, const char *key)
+{
+    const cJSON *item = NULL;
+    for (; at && !item; at = at->above)
+        item = cJSON_GetObjectItemCaseSensitive(at->object, key);
+    return item;
+}
+
+static bool read_text(const level *at, const char *key, const char **text)
+{
+    const cJSON *item = inherited(at, key);
+    return !item || value_text(item, text);
+}
+
+static bool read_tolerance(const level *at, const char *key, double *tolerance)
+{
+    const cJSON *item = inherited(at, key);
+    if (item && !(cJSON_IsNumber(item) && item->valuedouble >= 0 && isfinite(item->valuedouble)))
+        return fail_input("\"%s\" takes a number that is not negative", key);
+    *tolerance = item ? item->valuedouble : 0;
+    return true;
+}
+
+// The members of all levels, of which the lowest has the last word.
+static bool read_settings(const level *at, const char *key, setting **list)
+{
+    if (at->above && !read_settings(at->above, key, list))
+        return false;
+    const cJSON *object = cJSON_GetObjectItemCaseSensitive(at->object, key);
+    if (object && !check_members(object, keep_text("\"%s\"", key)))
+        return false;
+    for (const cJSON *item = object ? object->child : NULL; item; item = item->next) {
+        const char *value;
+        if (!value_text(item, &value))
+            return false;
+        setting_put(list, keep_text("%s", item->string), value);
+    }
+    return true;
+}
+
+static bool read_step(const level *at, const test_plan *test, step_plan *step)
+{
+    const char *folders = NULL;
+    if (!read_text(at, "file", &step->file) || !read_text(at, "kernel", &step->kernel) ||
+        !read_text(at, "global", &step->global) || !read_text(at, "local", &step->local) ||
+        !read_text(at, "options", &step->options) || !read_text(at, "include", &folders) ||
+        !read_settings(at, "defines", &step->defines) || !read_settings(at, "args", &step->args))
+        return false;
+    if (!step->file)
+        return fail_input("\"file\" is missing: it names the kernel's source");
+    step->file = plan_path(test, step->file);
+    for (const setting *each = folders ? setting_split(folders) : NULL; each; each = each->next)
+        setting_put(&step->includes, plan_path(test, each->name), "");
+    return true;
+}
+
+// The first entry of the level's list; or, if it has no such list, NULL.
+static bool first_entry(const level *at, const char *key, const cJSON **first)
+{
+    const cJSON *list = inherited(at, key);
+    *first = list ? list->child : NULL;
+    if (list && !(cJSON_IsArray(list) && list->child))
+        return fail_input("\"%s\" must be a list, in brackets, and not empty", key);
+    return true;
+}
+
+static bool read_test(const level *at, test_plan *test)
+{
+    const cJSON *entry;
+    if (!read_text(&(level){at->object, NULL}, "name", &test->name) ||
+        !read_text(at, "bytes", &test->bytes) || !read_text(at, "flops", &test->flops) ||
+        !read_tolerance(at, "rtol", &test->rtol) || !read_tolerance(at, "atol", &test->atol) ||
+        !read_settings(at, "buffers", &test->buffers) ||
+        !read_settings(at, "expect", &test->expectations) ||
+        !read_settings(at, "save", &test->saves) || !read_settings(at, "sweep", &test->sweeps) ||
+        !first_entry(at, "steps", &entry))
+        return false;
+    if (!entry)
+        return read_step(at, test, test->steps = keep(sizeof *test->steps));
+    int number = 1;
+    for (step_plan **end = &test->steps; entry; entry = entry->next, end = &(*end)->next, number++)
+        if (!check_keys(entry, "a step", STEP_KEYS) ||
+            !read_step(&(level){entry, at}, test, *end = keep(sizeof **end)))
+            return failure_prefix("step %d: ", number);
+    return true;
+}
+
+static bool read_tests(const cJSON *root, const char *folder, test_plan **tests)
+{
+    const level file = {root, NULL};
+    const cJSON *schema = inherited(&file, "schema"), *entry;
+    if (schema && cJSON_GetNumberValue(schema) != SCHEMA)
+        return fail_input("this release reads \"schema\": %d", SCHEMA);
+    if (!check_keys(root, "a job", FILE_KEYS) || !first_entry(&file, "tests", &entry))
+        return false;
+    for (int number = 1; entry || number == 1; number++, tests = &(*tests)->next) {
+        *tests = keep(sizeof **tests);
+        (*tests)->folder = folder;
+        if (!entry)
+            return read_test(&file, *tests);
+        if (!check_keys(entry, "a test", TEST_KEYS) || !read_test(&(level){entry, &file}, *tests))
+            return failure_prefix("test %d: ", number);
+        if (!(*tests)->name)
+            (*tests)->name = keep_text("test %d", number);
+        entry = entry->next;
+    }
+    return true;
+}
+
+static bool parse(const spool *file, cJSON **root)
+{
+    if (file->size > MAX_JOB_BYTES)
+        return fail_input("a job file may have at most %d MiB; keep large arrays in files",
+                          MAX_JOB_BYTES >> 20);
+    if (memchr(file->bytes, 0, file->size))
+        return fail_input("it holds zero bytes; save it as UTF-8");
+    const char *text = keep_text("%.*s", (int)file->size, file->bytes), *end = text;
+    *root = cJSON_ParseWithOpts(text, &end, true);
+    int line = 1;
+    for (; text < end; text++)
+        line += *text == '\n';
+    return *root || fail_input("line %d is not valid JSON", line);
+}
+
+bool plan_from_job_file(const char *path, test_plan **tests)
+{
+    spool file = {.name = path};
+    if (!spool_load(&file, path))
+        return spool_free(&file), false;
+    const char *slash = strrchr(path, '/');
+    const char *folder = keep_text("%.*s", slash ? (int)(slash + 1 - path) : 0, path);
+    cJSON *root = NULL;
+    bool valid = parse(&file, &root) && read_tests(root, folder, tests);
+    cJSON_Delete(root);
+    spool_free(&file);
+    return valid || failure_prefix("%s: ", path);
+}

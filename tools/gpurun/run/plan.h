@@ -1,0 +1,48 @@
+// What `run` is to do, still as text: from the command line, or from a job file.
+#ifndef CLI_RUN_PLAN_H
+#define CLI_RUN_PLAN_H
+
+#include "command.h"
+
+// Memory that lasts until keep_release. It is zeroed, and never NULL.
+void *keep(size_t size);
+char *keep_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void keep_release(void);
+
+// A list of NAME=VALUE, in the order given.
+typedef struct setting {
+    const char *name, *value;
+    struct setting *next;
+} setting;
+
+// Replaces the value if the name is there already.
+void setting_put(setting **list, const char *name, const char *value);
+// NULL if there is none of that name.
+const char *setting_value(const setting *list, const char *name);
+// The items of a list such as "1, 2,4", as names with no value.
+setting *setting_split(const char *text);
+
+// One launch.
+typedef struct step_plan {
+    const char *file, *kernel, *options, *global, *local;
+    setting *defines, *includes, *args;
+    struct step_plan *next;
+} step_plan;
+
+// Launches that share buffers, and what those should hold afterwards.
+typedef struct test_plan {
+    const char *name;   // NULL to go by the kernel's
+    const char *folder; // that paths start from, with its slash; or empty
+    step_plan *steps;
+    setting *buffers, *expectations, *saves, *sweeps;
+    const char *bytes, *flops;
+    double rtol, atol;
+    struct test_plan *next;
+} test_plan;
+
+bool plan_from_arguments(const arguments *given, test_plan **tests);
+bool plan_from_job_file(const char *path, test_plan **tests);
+
+const char *plan_path(const test_plan *test, const char *path);
+
+#endif

@@ -1,0 +1,218 @@
+// Everything before a trial's first launch: kernels, ranges, buffers and expectations.
+#include "run/comparison.h"
+#include "run/expression.h"
+#include "run/supervisor.h"
+#include "run/sweep.h"
+#include "run/trial.h"
+#include "workloads/input.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+buffer *buffer_find(buffer *list, const char *name)
+{
+    while (list && strcmp(list->name, name) != 0)
+        list = list->next;
+    return list;
+}
+
+// Random contents depend on the buffer's name, and not on its place among the others.
+value_scope trial_scope(const trial *self, const launch *step, const char *name)
+{
+    uint64_t seed = self->settings->seed;
+    for (; *name; name++)
+        seed = input_seed(seed, (unsigned char)*name);
+    return (value_scope){self->test, step->defines, self->files, seed};
+}
+
+// As the library takes them: ending with NULL.
+static const char *const *text_list(const setting *list, bool with_values)
+{
+    size_t count = 0;
+    for (const setting *each = list; each; each = each->next)
+        count++;
+    const char **texts = keep((count + 1) * sizeof *texts);
+    for (size_t i = 0; list; list = list->next, i++)
+        texts[i] = with_values ? keep_text("%s=%s", list->name, list->value) : list->name;
+    return texts;
+}
+
+static bool build(const trial *self, launch *step)
+{
+    const step_plan *plan = step->plan;
+    for (const setting *each = plan->defines; each; each = each->next)
+        setting_put(&step->defines, each->name, each->value);
+    for (const setting *each = self->point; each; each = each->next)
+        if (strcmp(each->name, SWEEP_LOCAL) != 0)
+            setting_put(&step->defines, each->name, each->value);
+    step->program = (gpurun_program_args){
+        .path = plan->file,
+        .defines = text_list(step->defines, true),
+        .include_dirs = text_list(plan->includes, false),
+        // An optimiser may remove a race, or the read of a variable that was never set.
+        .options = keep_text("%s%s", self->settings->sanitize ? "-cl-opt-disable " : "",
+                             plan->options ? plan->options : ""),
+        .no_cache = self->settings->sanitize,
+    };
+    supervisor_note("%s was being compiled", plan->file);
+    gpurun_signature signature;
+    if (!succeeded(gpurun_kernel_build(self->context, &step->program, plan->kernel,
+                                       &step->args.kernel, &signature)))
+        return false;
+    *(step->signature = keep(sizeof signature)) = signature;
+    return true;
+}
+
+static bool read_range(const char *what, const char *text, const setting *defines, size_t range[3])
+{
+    array_shape shape;
+    size_t items = 1;
+    if (!expression_shape(text, defines, &shape))
+        return failure_prefix("the %s size: ", what);
+    for (int d = 0; d < shape.rank; d++) {
+        if (d == 3 || shape.extent[d] == 0 ||
+            __builtin_mul_overflow(items, shape.extent[d], &items))
+            return fail_input("the %s size takes one to three numbers above zero, whose product "
+                              "fits 64 bits, not \"%s\"",
+                              what, text);
+        range[d] = shape.extent[d];
+    }
+    return true;
+}
+
+static bool read_ranges(const trial *self, launch *step)
+{
+    const char *global = step->plan->global, *swept = setting_value(self->point, SWEEP_LOCAL);
+    const char *local = swept ? swept : step->plan->local;
+    if (!global)
+        return fail_input("%s needs a global size: the number of work-items, as in --global=1024",
+                          step->signature->name);
+    return read_range("global", global, step->defines, step->args.global) &&
+           (!local || read_range("local", local, step->defines, step->args.local));
+}
+
+static bool find_named(const trial *self, const char *purpose, const char *name, buffer **found)
+{
+    const char *names = "";
+    for (const buffer *each = self->buffers; each; each = each->next)
+        names = keep_text("%s%s%s", names, *names ? ", " : "", each->name);
+    *found = buffer_find(self->buffers, name);
+    return *found || fail_input("there is no buffer %s to %s; the kernels use: %s", name, purpose,
+                                *names ? names : "none");
+}
+
+static bool read_expectation(const trial *self, const char *text, buffer *output)
+{
+    value_scope scope = trial_scope(self, self->launches, output->name);
+    const host_array *own = &output->initial, *expected = &output->expected;
+    bool blank;
+    if (!value_array(&scope, text, own->type, &output->expected, &blank))
+        return false;
+    if (blank)
+        return fail_input("%s has no contents", text);
+    if (expected->count != own->count && value_count_numbers(text) != 1)
+        return fail_input("%.80s has %zu elements, and the buffer has %zu", text, expected->count,
+                          own->count);
+    if (expected->shape.rank == own->shape.rank && own->shape.rank > 1 &&
+        memcmp(expected->shape.extent, own->shape.extent, own->shape.rank * sizeof(size_t)) != 0)
+        return fail_input("%.80s has as many elements as the buffer, but another shape", text);
+    return true;
+}
+
+static bool read_expectations(const trial *self)
+{
+    buffer *output;
+    for (const setting *each = self->test->saves; each; each = each->next)
+        if (!find_named(self, "save", each->name, &output))
+            return false;
+    for (const setting *each = self->test->expectations; each; each = each->next) {
+        if (!find_named(self, "check", each->name, &output))
+            return false;
+        output->unchecked = strcmp(each->value, "any") == 0;
+        if (!output->unchecked && !read_expectation(self, each->value, output))
+            return failure_prefix("the expectation for %s: ", each->name);
+    }
+    return true;
+}
+
+// PoCL aborts on a launch with too much. NVIDIA's driver allows more than it reports, and refuses
+// the rest itself.
+static bool check_local_memory(const trial *self, const launch *step)
+{
+    const gpurun_device *device = gpurun_context_about(self->context)->device;
+    cl_ulong bytes = 0;
+    if (strcmp(device->type, "cpu") == 0)
+        clGetKernelWorkGroupInfo(step->args.kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                 sizeof bytes, &bytes, NULL);
+    for (unsigned i = 0; i < step->args.arg_count; i++)
+        bytes += step->args.args[i].value ? 0 : step->args.args[i].size;
+    return bytes <= device->local_bytes ||
+           fail_input("%s needs %" PRIu64 " bytes of local memory, past the limit of %s, %" PRIu64,
+                      step->signature->name, (uint64_t)bytes, device->name, device->local_bytes);
+}
+
+static bool read_amount(const trial *self, const char *name, const char *text, uint64_t *amount)
+{
+    return !text || expression_value(text, self->launches->defines, amount) ||
+           failure_prefix("the count of %s: ", name);
+}
+
+static const char *trial_name(const trial *self)
+{
+    const launch *step = self->launches;
+    if (self->test->name)
+        return keep_text("run/%s%s", self->test->name, sweep_point_name(self->point, "/"));
+    const char *kernel = step->signature ? step->signature->name : step->plan->kernel;
+    const char *range = step->plan->global ? step->plan->global : "";
+    setting *settings = NULL;
+    for (const setting *each = step->plan->defines; each; each = each->next)
+        setting_put(&settings, each->name, each->value);
+    if (step->plan->local)
+        setting_put(&settings, SWEEP_LOCAL, step->plan->local);
+    for (const setting *each = self->point; each; each = each->next)
+        setting_put(&settings, each->name, each->value);
+    return keep_text("run/%s/%s%s", kernel ? kernel : step->plan->file, range,
+                     sweep_point_name(settings, "/"));
+}
+
+bool trial_prepare(trial *self)
+{
+    const gpurun_context_info *info = gpurun_context_about(self->context);
+    double built_before = info->build_ms;
+    bool done = true;
+    launch **end = &self->launches;
+    for (const step_plan *plan = self->test->steps; done && plan; plan = plan->next) {
+        launch *step = *end = keep(sizeof *step);
+        step->plan = plan;
+        done = build(self, step) && launch_bind(self, step) && read_ranges(self, step) &&
+               check_local_memory(self, step);
+        end = &step->next;
+    }
+    self->name = trial_name(self);
+    self->build_ms = info->build_ms - built_before;
+    supervisor_note("the buffers of %s were being made", self->name);
+    done = done && read_expectations(self) &&
+           read_amount(self, "bytes", self->test->bytes, &self->bytes) &&
+           read_amount(self, "flops", self->test->flops, &self->flops);
+    for (buffer *each = self->buffers; done && each; each = each->next) {
+        if (each->poisoned)
+            poison_array(&each->initial, each->expected.type ? &each->expected : NULL,
+                         (tolerance){self->test->rtol, self->test->atol});
+        done = buffer_create(self->context, each, !self->settings->sanitize);
+    }
+    return done;
+}
+
+void trial_release(trial *self)
+{
+    for (const launch *step = self->launches; step; step = step->next) {
+        for (unsigned i = 0; i < step->args.arg_count; i++)
+            if (step->samplers[i])
+                clReleaseSampler(step->samplers[i]);
+        if (step->args.kernel)
+            clReleaseKernel(step->args.kernel);
+    }
+    for (buffer *each = self->buffers; each; each = each->next)
+        buffer_release(each);
+    cJSON_Delete(self->findings);
+}
