@@ -58,7 +58,7 @@ libgpurun = both_libraries(
   embedded_kernels,
   c_args: '-DGPURUN_VERSION="@0@"'.format(meson.project_version()),
   include_directories: [public_headers, private_headers],
-  dependencies: [opencl, threads, xxhash],
+  dependencies: [opencl, threads, math, xxhash],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
@@ -72,7 +72,7 @@ gpurun_dep = declare_dependency(
 gpurun_static_dep = declare_dependency(
   link_with: libgpurun.get_static_lib(),
   include_directories: public_headers,
-  dependencies: [opencl, threads],
+  dependencies: [opencl, threads, math],
 )
 meson.override_dependency('gpurun', gpurun_dep)
 

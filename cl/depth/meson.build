@@ -1,2 +1,11 @@
 kernel_names += [
+  'depth/cost.cl',
+  'depth/features.cl',
+  'depth/fuse.cl',
+  'depth/holes.cl',
+  'depth/level.cl',
+  'depth/patchmatch.cl',
+  'depth/pyramid.cl',
+  'depth/search.cl',
+  'depth/settings.cl',
 ]

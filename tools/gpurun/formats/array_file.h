@@ -25,6 +25,8 @@ typedef struct {
 
 // Reads `path`, or stdin for "-". `type` is the user's --type, or 0.
 bool array_load(const char *path, gpurun_type type, host_array *array);
+// Reads an image or a .npy file, and refuses raw data and text.
+bool array_load_picture(const char *path, host_array *array);
 // Unmaps the array. A zeroed one is fine.
 void array_free(host_array *array);
 

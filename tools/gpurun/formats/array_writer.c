@@ -83,17 +83,11 @@ static void write_widened(FILE *stream, const uint16_t *elements, size_t count)
 static bool write_image(array_writer *writer, const void *elements, size_t count)
 {
     spool *pixels = &writer->pixels;
-    size_t size = count * gpurun_type_size(writer->type);
-    if (!spool_reserve(pixels, size))
+    if (!spool_append(pixels, elements, count * gpurun_type_size(writer->type)))
         return false;
-    memcpy(pixels->bytes + pixels->size, elements, size);
-    pixels->size += size;
     if (writer->written + count < writer->count)
         return true;
-    if (writer->format.encoding == ARRAY_PNG)
-        return image_encode_png(&writer->image, pixels, writer->file.stream);
-    image_encode_pfm(&writer->image, pixels, writer->file.stream);
-    return true;
+    return image_write(writer->format.encoding, writer->image, pixels, writer->file.stream);
 }
 
 bool array_writer_append(array_writer *writer, const void *elements, size_t count)

@@ -1,6 +1,10 @@
 #include "formats/image.h"
 
 #include "failure.h"
+#include "formats/colour_map.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 array_encoding image_encoding_of(span bytes)
 {
@@ -55,14 +59,66 @@ bool image_layout_for(const char *path, array_encoding encoding, gpurun_type typ
     bool plain = channels == 1 || channels == 3;
     if (encoding == ARRAY_PNG && !HAVE_PNG)
         return fail_input("cannot write %s: this gpurun was built without libpng", path);
-    if (encoding == ARRAY_PNG && !(type == GPURUN_U8 && (plain || channels == 4)))
-        return fail_input("cannot write %s: a PNG holds u8 of shape (H, W), (H, W, 3) or "
-                          "(H, W, 4); save this array as .npy",
-                          path);
+    if (encoding == ARRAY_PNG && !(type == GPURUN_U8 && (plain || channels == 4)) &&
+        !(type == GPURUN_F32 && channels == 1))
+        return fail_input(
+            "cannot write %s: a PNG holds u8 of shape (H, W), (H, W, 3) or "
+            "(H, W, 4), or a heat map of f32 of shape (H, W); save this array as .npy",
+            path);
     if (encoding == ARRAY_PFM && !(type == GPURUN_F32 && plain))
         return fail_input("cannot write %s: a PFM holds f32 of shape (H, W) or (H, W, 3); save "
                           "this array as .npy",
                           path);
     *layout = (image_layout){type, shape->extent[1], shape->extent[0], channels};
     return check_size(path, layout);
+}
+
+static int compare_floats(const void *left, const void *right)
+{
+    return (*(const float *)left > *(const float *)right) -
+           (*(const float *)left < *(const float *)right);
+}
+
+// A few outliers must not take most of the colours, so the range is that of a sample's middle 99%.
+static void find_range(const float *values, size_t count, double *low, double *high)
+{
+    enum { SAMPLES = 8192 };
+    float sample[SAMPLES] = {0};
+    size_t finite = 0, taken = 0;
+    for (size_t i = 0; i < count; i++)
+        finite += isfinite(values[i]) != 0;
+    for (size_t i = 0, seen = 0; i < count; i++)
+        if (isfinite(values[i]) && seen++ % (finite / SAMPLES + 1) == 0)
+            sample[taken++] = values[i];
+    qsort(sample, taken, sizeof *sample, compare_floats);
+    *low = sample[taken / 200];
+    *high = sample[taken ? taken - 1 - taken / 200 : 0];
+}
+
+// In place: a colour is shorter than the float that it replaces. What is not finite is black.
+static void paint_heat_map(char *pixels, size_t count)
+{
+    double low, high;
+    find_range((const float *)pixels, count, &low, &high);
+    for (size_t i = 0; i < count; i++) {
+        float value;
+        uint8_t colour[3] = {0};
+        memcpy(&value, pixels + i * sizeof value, sizeof value);
+        if (isfinite(value))
+            colour_map((value - low) / (high - low), colour);
+        memcpy(pixels + i * sizeof colour, colour, sizeof colour);
+    }
+}
+
+bool image_write(array_encoding encoding, image_layout layout, spool *pixels, FILE *stream)
+{
+    if (encoding == ARRAY_PFM) {
+        image_encode_pfm(&layout, pixels, stream);
+        return true;
+    }
+    if (layout.type == GPURUN_F32) {
+        paint_heat_map(pixels->bytes, layout.width * layout.height);
+        layout = (image_layout){GPURUN_U8, layout.width, layout.height, 3};
+    }
+    return image_encode_png(&layout, pixels, stream);
 }

@@ -24,6 +24,9 @@ bool image_read(const spool *file, array_encoding encoding, gpurun_type type, ho
 bool image_layout_for(const char *path, array_encoding encoding, gpurun_type type,
                       const array_shape *shape, image_layout *layout);
 
+// A PNG of floats is a heat map of them. This uses `pixels` up.
+bool image_write(array_encoding encoding, image_layout layout, spool *pixels, FILE *stream);
+
 // For the decoders: refuses an absurd layout, or makes room for it in `pixels`.
 bool image_reserve(const image_layout *layout, spool *pixels);
 

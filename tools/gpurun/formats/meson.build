@@ -15,6 +15,7 @@ format_sources = files(
   'reorder.c',
   'spool.c',
   'text_array.c',
+  'text_encoding.c',
   'text_layout.c',
   'text_rows.c',
 )

@@ -74,6 +74,15 @@ bool spool_reserve(spool *self, size_t extra)
     return true;
 }
 
+bool spool_append(spool *self, const void *bytes, size_t size)
+{
+    if (!spool_reserve(self, size))
+        return false;
+    memcpy(self->bytes + self->size, bytes, size);
+    self->size += size;
+    return true;
+}
+
 // False for what has to be read instead: a pipe, an empty file, a partly consumed stdin.
 static bool map_file(spool *self, int file)
 {

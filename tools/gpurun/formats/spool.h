@@ -22,6 +22,8 @@ typedef struct {
 // Afterwards `bytes` is not NULL, even for no bytes at all.
 bool spool_reserve(spool *self, size_t extra);
 
+bool spool_append(spool *self, const void *bytes, size_t size);
+
 // Fills an empty spool with a file, or with stdin for "-". A regular file is mapped read-only
 // instead of copied, so the spool must not grow afterwards.
 bool spool_load(spool *self, const char *path);

@@ -137,6 +137,8 @@ static bool run_shaped_job(execution *run)
                 succeeded(compute(run, &chunk)) && succeeded(gpurun_finish(run->work->context));
     for (unsigned i = 0; done && i < run->work->output_count; i++)
         done = fetch_output(run, i, chunk.outputs[i]);
+    if (done && kind_of(run)->inspect)
+        done = kind_of(run)->inspect(run->work, &chunk, run->checked);
     chunk_release(&chunk);
     return done;
 }
@@ -165,11 +167,17 @@ static void clean_up(execution *run)
         array_writer_close(run->outputs[i].writer);
 }
 
+static bool run_job(execution *run)
+{
+    if (run->work->conduct)
+        return run->work->conduct(run);
+    return run->work->shaped.rank ? run_shaped_job(run) : succeeded(stream_job(run));
+}
+
 bool execute(execution *run)
 {
     const job *work = run->work;
-    bool done = prepare(run) && (!run->checked || job_prepare_check(run->work)) &&
-                (work->shaped.rank ? run_shaped_job(run) : succeeded(stream_job(run))) &&
+    bool done = prepare(run) && (!run->checked || job_prepare_check(run->work)) && run_job(run) &&
                 succeeded(stopwatch_collect(&run->watch)) &&
                 (!work->summary || fetch_output(run, 0, run->summary)) &&
                 succeeded(gpurun_context_check_tuning(work->context));

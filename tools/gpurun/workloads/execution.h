@@ -16,7 +16,7 @@ typedef struct {
     _Alignas(8) char first[PREVIEW * 8], last[PREVIEW * 8];
 } received_output;
 
-typedef struct {
+typedef struct execution {
     job *work;
     bool checked;
     stopwatch watch;

@@ -18,6 +18,8 @@ typedef struct {
     const char *report; // its key in the result
 } job_output;
 
+struct execution;
+
 // One workload on one device.
 typedef struct {
     const arguments *given;
@@ -39,6 +41,8 @@ typedef struct {
     const char *check_method;
     char name[256];
     cJSON *params;
+    // Optional, for work that is no set of arrays: moves, times, checks and saves it all.
+    bool (*conduct)(struct execution *run);
 
     cJSON *times;       // in ms, of what `prepare` did
     char mismatch[256]; // the first thing that the check found wrong
@@ -66,6 +70,8 @@ typedef struct workload {
     // Gets each output in order, in pieces, and calls job_mismatch on what is wrong. A failure
     // that it records ends the run.
     void (*check)(job *work, unsigned output, const void *elements, size_t first, size_t count);
+    // Optional, for a shaped job: looks at the device's buffers after the last run.
+    bool (*inspect)(job *work, const gpurun_chunk *chunk, bool checked);
     // Does the same work on one CPU core, into arrays like the outputs.
     bool (*run_on_cpu)(job *work, void *const outputs[JOB_ARRAYS]);
     // Optional: adds fields of its own to the result.
