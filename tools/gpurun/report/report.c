@@ -10,8 +10,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { SCHEMA = 1 };
-
 cJSON *json_text(const char *text)
 {
     size_t left = strlen(text), room = left;
@@ -67,11 +65,37 @@ const cJSON *json_at(const cJSON *root, const char *path)
     return root;
 }
 
+const char *json_string_at(const cJSON *root, const char *path)
+{
+    const char *text = cJSON_GetStringValue(json_at(root, path));
+    return text ? text : "";
+}
+
+double json_number_at(const cJSON *root, const char *path)
+{
+    const cJSON *item = json_at(root, path);
+    return cJSON_IsRaw(item) ? strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
+}
+
+const cJSON *json_first_at(const cJSON *root, const char *path)
+{
+    const cJSON *list = json_at(root, path);
+    return cJSON_IsArray(list) ? list->child : NULL;
+}
+
+cJSON *json_append(cJSON *list)
+{
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddItemToArray(list, item);
+    return item;
+}
+
 static cJSON *describe_host(void)
 {
     cJSON *host = cJSON_CreateObject();
     struct utsname system;
     if (uname(&system) == 0) {
+        cJSON_AddItemToObject(host, "name", json_text(system.nodename));
         cJSON_AddItemToObject(host, "system", json_text(system.sysname));
         cJSON_AddItemToObject(host, "release", json_text(system.release));
         cJSON_AddItemToObject(host, "machine", json_text(system.machine));
@@ -83,7 +107,7 @@ static cJSON *describe_host(void)
 cJSON *report_create(int argc, char **argv)
 {
     cJSON *report = cJSON_CreateObject();
-    cJSON_AddNumberToObject(report, "schema", SCHEMA);
+    cJSON_AddNumberToObject(report, "schema", REPORT_SCHEMA);
     cJSON_AddStringToObject(report, "version", gpurun_version());
     cJSON *words = cJSON_AddArrayToObject(report, "command");
     for (int i = 0; i < argc; i++)
@@ -104,6 +128,17 @@ bool report_print(const cJSON *report, report_format format, FILE *out)
     fprintf(out, "%s\n", text);
     free(text);
     return true;
+}
+
+cJSON *report_add_failure(cJSON *results, const char *name, cJSON *device, const char *cause)
+{
+    cJSON *result = json_append(results);
+    cJSON_AddItemToObject(result, "name", json_text(name));
+    cJSON_AddItemToObject(result, "device", device);
+    cJSON *check = cJSON_AddObjectToObject(result, "check");
+    cJSON_AddStringToObject(check, "status", "failed");
+    cJSON_AddItemToObject(check, "detail", json_text(cause));
+    return result;
 }
 
 bool report_checks_passed(const cJSON *report)

@@ -7,11 +7,16 @@
 #include <cJSON.h>
 #include <stdio.h>
 
+enum { REPORT_SCHEMA = 1 };
+
 // In the order of --format's choices.
 typedef enum { FORMAT_JSON, FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_CSV } report_format;
 
 cJSON *report_create(int argc, char **argv);
 bool report_print(const cJSON *report, report_format format, FILE *out);
+
+// Adds a failed result for a job that could not run, and returns it.
+cJSON *report_add_failure(cJSON *results, const char *name, cJSON *device, const char *cause);
 
 // Fails, with the first cause, if any result's check did.
 bool report_checks_passed(const cJSON *report);
@@ -28,5 +33,14 @@ cJSON *json_device(const gpurun_device *device);
 
 // The item at a path such as "time_ms.median", or NULL.
 const cJSON *json_at(const cJSON *root, const char *path);
+// Likewise a string, or "" if there is none.
+const char *json_string_at(const cJSON *root, const char *path);
+// Likewise a number, or NaN.
+double json_number_at(const cJSON *root, const char *path);
+// Likewise the first item of a list, or NULL.
+const cJSON *json_first_at(const cJSON *root, const char *path);
+
+// Appends an empty object to a list, and returns it.
+cJSON *json_append(cJSON *list);
 
 #endif

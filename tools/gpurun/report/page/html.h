@@ -1,0 +1,24 @@
+// Writing HTML in which a report's text stays text.
+#ifndef CLI_HTML_H
+#define CLI_HTML_H
+
+#include <stdio.h>
+
+// Like fprintf, for a format of markup with only these conversions: %s for text, which is escaped,
+// %d for an int, and %f for a coordinate.
+void html(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+typedef struct {
+    char text[64];
+} short_text;
+
+// Three digits, or a whole number with commas: 0.0123, 45.6, 7,890. A dash for NaN.
+short_text figure_text(double value);
+// With binary prefixes, as --size takes them: 512, 64K, 1.5M.
+short_text size_text(double value);
+// 512 B, 64 KiB, 1.5 MiB.
+short_text bytes_text(double value);
+// 12.3 µs, 4.56 ms, 7.89 s.
+short_text time_text(double ms);
+
+#endif
