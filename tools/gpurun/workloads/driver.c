@@ -1,4 +1,6 @@
 // The one path that every workload takes: load, and then on each device plan, execute and report.
+#include "workloads/driver.h"
+
 #include "workloads/destinations.h"
 #include "workloads/input.h"
 #include "workloads/result.h"
@@ -27,6 +29,7 @@ const option workload_options[] = {
 typedef struct {
     gpurun_context_args context;
     uint64_t repeat;
+    bool brief;
 } settings;
 
 static bool read_settings(const arguments *given, settings *read)
@@ -71,14 +74,15 @@ static bool time_one_core(job *work, double *ms)
     return done;
 }
 
-static bool measure_job(job *work, const settings *chosen, cJSON *results)
+static bool measure_job(job *work, const settings *chosen, double built_ms, cJSON *results)
 {
     const arguments *given = work->given;
     bool once = given->file_count > 0 && chosen->repeat == 0;
     execution run = {
         .work = work,
         .checked = !option_text(given, "no-check"),
-        .watch = {.context = work->context, .warm_up = !once, .count = once ? 1 : chosen->repeat},
+        .watch = {.context = work->context, .warm_up = !once, .count = once ? 1 : chosen->repeat,
+                  .brief = chosen->brief, .earlier_build_ms = built_ms},
     };
     double cpu_ms = 0;
     if ((option_text(given, "cpu") && !time_one_core(work, &cpu_ms)) || !execute(&run))
@@ -87,20 +91,32 @@ static bool measure_job(job *work, const settings *chosen, cJSON *results)
     return true;
 }
 
-static bool measure_on(const gpurun_device *device, const arguments *given, settings chosen,
+static bool measure_in(gpurun_context *context, const arguments *given, const settings *chosen,
                        const host_array inputs[JOB_ARRAYS], cJSON *results)
 {
-    char index[16];
-    snprintf(index, sizeof index, "%d", device->index);
-    chosen.context.device = index;
-    gpurun_context *context = NULL;
-    job work = {0};
-    bool done = succeeded(gpurun_context_open(&chosen.context, &context)) &&
-                job_open(&work, given, inputs, context) && destinations_check(&work) &&
-                measure_job(&work, &chosen, results);
+    double built_ms = gpurun_context_about(context)->build_ms;
+    job work;
+    bool done = job_open(&work, given, inputs, context) && destinations_check(&work) &&
+                measure_job(&work, chosen, built_ms, results);
     job_close(&work);
-    gpurun_context_close(context);
     return done;
+}
+
+bool workload_open_context(const arguments *given, int device, gpurun_context **context)
+{
+    settings chosen;
+    if (!read_settings(given, &chosen))
+        return false;
+    char index[16];
+    snprintf(index, sizeof index, "%d", device);
+    chosen.context.device = index;
+    return succeeded(gpurun_context_open(&chosen.context, context));
+}
+
+static void free_inputs(host_array inputs[JOB_ARRAYS])
+{
+    for (int i = 0; i < JOB_ARRAYS; i++)
+        array_free(&inputs[i]);
 }
 
 bool workload_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
@@ -120,10 +136,24 @@ bool workload_measure(const arguments *given, cJSON *results)
 
     host_array inputs[JOB_ARRAYS] = {0};
     bool done = workload_load(given, &devices, inputs);
-    for (int i = 0; done && i < devices.count; i++)
-        done = measure_on(devices.devices[i], given, chosen, inputs, results);
-    for (int i = 0; i < JOB_ARRAYS; i++)
-        array_free(&inputs[i]);
+    for (int i = 0; done && i < devices.count; i++) {
+        gpurun_context *context = NULL;
+        done = workload_open_context(given, devices.devices[i]->index, &context) &&
+               measure_in(context, given, &chosen, inputs, results);
+        gpurun_context_close(context);
+    }
+    free_inputs(inputs);
+    return done;
+}
+
+bool workload_measure_round(const arguments *given, gpurun_context *context, cJSON *results)
+{
+    selection device = {{gpurun_context_about(context)->device}, 1};
+    host_array inputs[JOB_ARRAYS] = {0};
+    bool done = workload_load(given, &device, inputs) &&
+                measure_in(context, given, &(settings){.brief = true}, inputs, results);
+    gpurun_finish(context); // after a failure, the device may still be reading the inputs
+    free_inputs(inputs);
     return done;
 }
 

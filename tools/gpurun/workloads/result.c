@@ -60,7 +60,7 @@ static cJSON *describe_times(const execution *run, double median)
     cJSON_AddItemToObject(times, "min", json_figure(least));
     cJSON_AddItemToObject(times, "samples", samples);
     cJSON_AddItemToObject(times, "build",
-                          json_figure(gpurun_context_about(watch->context)->build_ms));
+                          json_figure(gpurun_context_about(watch->context)->build_ms - watch->earlier_build_ms));
     cJSON_AddItemToObject(times, "upload", json_figure(run->transfers.upload_ms));
     cJSON_AddItemToObject(times, "download", json_figure(run->transfers.download_ms));
     for (const cJSON *apart = run->work->times->child; apart; apart = apart->next)
@@ -76,6 +76,15 @@ static cJSON *describe_throughput(const job *work, double ms)
     cJSON_AddItemToObject(throughput, "value", json_figure(ms > 0 ? amount / ms / 1e6 : 0));
     cJSON_AddStringToObject(throughput, "unit", unit ? unit : "GB/s");
     return throughput;
+}
+
+static cJSON *describe_work(const job *work)
+{
+    cJSON *amounts = cJSON_CreateObject();
+    cJSON_AddNumberToObject(amounts, "bytes", job_bytes(work));
+    if (work->flops > 0)
+        cJSON_AddNumberToObject(amounts, "flops", work->flops);
+    return amounts;
 }
 
 static void add_target(cJSON *result, const gpurun_context_info *info)
@@ -111,6 +120,9 @@ cJSON *result_describe(const execution *run, double cpu_ms)
     cJSON_AddItemToObject(result, "time_ms", describe_times(run, median));
     cJSON_AddStringToObject(result, "clock", run->watch.host_clock ? "host" : "device");
     cJSON_AddItemToObject(result, "chunks", json_count(run->transfers.chunks));
+    if (run->watch.processor_ms > 0)
+        cJSON_AddItemToObject(result, "busy_cores", json_figure(run->watch.processor_ms / json_number_at(result, "time_ms.min")));
+    cJSON_AddItemToObject(result, "work", describe_work(work));
     cJSON_AddItemToObject(result, "throughput", describe_throughput(work, median));
     if (cpu_ms > 0) {
         cJSON *cpu = cJSON_AddObjectToObject(result, "cpu");

@@ -3,9 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#define SAMPLING_MS 300.0
-enum { FEWEST_SAMPLES = 3, MOST_SAMPLES = 21 };
+typedef struct {
+    double ms, fewest, most;
+} sampling;
+
+static const sampling usual = {300, 3, 21}, brief = {8, 2, 64};
 
 // Runs once and waits. The host's time leaves out compiling.
 static gpurun_status run_and_wait(stopwatch *watch, timed_run run, void *user, gpurun_span *span,
@@ -42,7 +46,8 @@ static gpurun_status warm_up(stopwatch *watch, double share, timed_run run, void
     gpurun_status status = calibrate(watch, run, user, &ms);
     if (status == GPURUN_OK && watch->count == 0) { // the first run may have included a compiler
         status = run_and_wait(watch, run, user, NULL, &ms);
-        watch->count = (unsigned)fmin(fmax(SAMPLING_MS * share / ms, FEWEST_SAMPLES), MOST_SAMPLES);
+        const sampling *plan = watch->brief ? &brief : &usual;
+        watch->count = (unsigned)fmin(fmax(plan->ms * share / ms, plan->fewest), plan->most);
     }
     return status;
 }
@@ -58,14 +63,33 @@ static gpurun_status take_sample(stopwatch *watch, unsigned sample, timed_run ru
     return status;
 }
 
+static double processor_clock_ms(void)
+{
+    return 1e3 * (double)clock() / CLOCKS_PER_SEC;
+}
+
+// Other programs that take turns on the cores lengthen a CPU's samples, but not this time.
+static gpurun_status count_processor_time(stopwatch *watch, double start_ms, unsigned runs)
+{
+    if (runs == 0 || strcmp(gpurun_context_about(watch->context)->device->type, "cpu") != 0)
+        return GPURUN_OK;
+    gpurun_status status = gpurun_finish(watch->context);
+    watch->processor_ms = (processor_clock_ms() - start_ms) / runs;
+    return status;
+}
+
 gpurun_status stopwatch_run(stopwatch *watch, double share, timed_run run,
                             gpurun_status (*before_last)(void *user), void *user)
 {
     gpurun_status status = stopwatch_collect(watch);
     if (status == GPURUN_OK && watch->warm_up && !watch->calibrated)
         status = warm_up(watch, share, run, user);
+    double start_ms = processor_clock_ms();
     for (unsigned sample = 0; status == GPURUN_OK && sample < watch->count; sample++) {
-        if (sample + 1 == watch->count && before_last)
+        bool last = sample + 1 == watch->count;
+        if (last && share == 1)
+            status = count_processor_time(watch, start_ms, sample);
+        if (status == GPURUN_OK && last && before_last)
             status = before_last(user);
         if (status == GPURUN_OK)
             status = take_sample(watch, sample, run, user);
