@@ -1,3 +1,8 @@
 cli_sources += files(
+  'bench.c',
+  'cases.c',
+  'conclusions.c',
+  'rounds.c',
+  'worker.c',
 )
-more_commands += []
+more_commands += ['bench']

@@ -1,4 +1,7 @@
 cli_sources += files(
+  'host_load.c',
   'report.c',
+  'stored.c',
+  'subject.c',
   'table.c',
 )

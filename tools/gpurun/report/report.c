@@ -71,16 +71,28 @@ const char *json_string_at(const cJSON *root, const char *path)
     return text ? text : "";
 }
 
+double json_number(const cJSON *item)
+{
+    return cJSON_IsRaw(item) ? strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
+}
+
 double json_number_at(const cJSON *root, const char *path)
 {
-    const cJSON *item = json_at(root, path);
-    return cJSON_IsRaw(item) ? strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
+    return json_number(json_at(root, path));
 }
 
 const cJSON *json_first_at(const cJSON *root, const char *path)
 {
     const cJSON *list = json_at(root, path);
     return cJSON_IsArray(list) ? list->child : NULL;
+}
+
+void json_set(cJSON *object, const char *name, cJSON *value)
+{
+    if (cJSON_HasObjectItem(object, name))
+        cJSON_ReplaceItemInObject(object, name, value);
+    else
+        cJSON_AddItemToObject(object, name, value);
 }
 
 cJSON *json_append(cJSON *list)
@@ -130,9 +142,9 @@ bool report_print(const cJSON *report, report_format format, FILE *out)
     return true;
 }
 
-cJSON *report_add_failure(cJSON *results, const char *name, cJSON *device, const char *cause)
+cJSON *json_failed_result(const char *name, cJSON *device, const char *cause)
 {
-    cJSON *result = json_append(results);
+    cJSON *result = cJSON_CreateObject();
     cJSON_AddItemToObject(result, "name", json_text(name));
     cJSON_AddItemToObject(result, "device", device);
     cJSON *check = cJSON_AddObjectToObject(result, "check");
@@ -148,8 +160,8 @@ bool report_checks_passed(const cJSON *report)
     {
         const char *cause = cJSON_GetStringValue(json_at(result, "check.detail"));
         if (cause)
-            return fail(EXIT_CHECK_FAILED, "the check failed on %s: %s",
-                        cJSON_GetStringValue(json_at(result, "device.name")), cause);
+            return fail(EXIT_CHECK_FAILED, "the check failed on %s, in %s: %s",
+                        json_string_at(result, "device.name"), json_string_at(result, "name"), cause);
     }
     return true;
 }

@@ -15,9 +15,6 @@ typedef enum { FORMAT_JSON, FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_CSV } report_f
 cJSON *report_create(int argc, char **argv);
 bool report_print(const cJSON *report, report_format format, FILE *out);
 
-// Adds a failed result for a job that could not run, and returns it.
-cJSON *report_add_failure(cJSON *results, const char *name, cJSON *device, const char *cause);
-
 // Fails, with the first cause, if any result's check did.
 bool report_checks_passed(const cJSON *report);
 
@@ -31,6 +28,11 @@ cJSON *json_figure(double value);
 // What names a device in a result.
 cJSON *json_device(const gpurun_device *device);
 
+// The result of a job that could not run. It takes `device` over.
+cJSON *json_failed_result(const char *name, cJSON *device, const char *cause);
+
+// A number, parsed or made by the functions above; otherwise NaN.
+double json_number(const cJSON *item);
 // The item at a path such as "time_ms.median", or NULL.
 const cJSON *json_at(const cJSON *root, const char *path);
 // Likewise a string, or "" if there is none.
@@ -40,6 +42,8 @@ double json_number_at(const cJSON *root, const char *path);
 // Likewise the first item of a list, or NULL.
 const cJSON *json_first_at(const cJSON *root, const char *path);
 
+// Adds the field, or replaces it.
+void json_set(cJSON *object, const char *name, cJSON *value);
 // Appends an empty object to a list, and returns it.
 cJSON *json_append(cJSON *list);
 

@@ -1,6 +1,7 @@
 // The one path that every workload takes: load, and then on each device plan, execute and report.
 #include "workloads/driver.h"
 
+#include "report/host_load.h"
 #include "workloads/destinations.h"
 #include "workloads/input.h"
 #include "workloads/result.h"
@@ -17,12 +18,7 @@ const option workload_options[] = {
     {"repeat", "N", "time N runs after a warm-up (default: one for files, 3 to 21 otherwise)"},
     {"cpu", NULL, "also time one CPU core"},
     {"no-check", NULL, "do not check the result"},
-    {"memory-limit", "BYTES", "use at most this much device memory, such as 512M"},
-    {"path", "PATH", "use only these capabilities; `gpurun devices` lists the paths"},
-    {"schedule", "gpu|cpu", "force the kernels' shape"},
-    {"lanes", "N", "force the warp width: a power of two up to 64"},
-    {"tune", "NAME=N,..", "override tuning parameters"},
-    {"kernel-dir", "DIR", "read the .cl files from this copy of cl/"},
+    CONTEXT_OPTIONS,
     {0},
 };
 
@@ -159,5 +155,8 @@ bool workload_measure_round(const arguments *given, gpurun_context *context, cJS
 
 bool workload_command(const arguments *given, cJSON *report)
 {
-    return workload_measure(given, cJSON_AddArrayToObject(report, "results"));
+    host_load before = host_load_now();
+    bool done = workload_measure(given, cJSON_AddArrayToObject(report, "results"));
+    host_load_record(before, report);
+    return done;
 }

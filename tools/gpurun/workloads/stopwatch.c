@@ -63,18 +63,16 @@ static gpurun_status take_sample(stopwatch *watch, unsigned sample, timed_run ru
     return status;
 }
 
-static double processor_clock_ms(void)
+// On a CPU device, waits and reads the process's processor time. Other programs that take turns on
+// the cores lengthen the samples, but not this.
+static gpurun_status read_processor_clock(const stopwatch *watch, double *ms)
 {
-    return 1e3 * (double)clock() / CLOCKS_PER_SEC;
-}
-
-// Other programs that take turns on the cores lengthen a CPU's samples, but not this time.
-static gpurun_status count_processor_time(stopwatch *watch, double start_ms, unsigned runs)
-{
-    if (runs == 0 || strcmp(gpurun_context_about(watch->context)->device->type, "cpu") != 0)
+    if (watch->count < 2 || strcmp(gpurun_context_about(watch->context)->device->type, "cpu") != 0)
         return GPURUN_OK;
     gpurun_status status = gpurun_finish(watch->context);
-    watch->processor_ms = (processor_clock_ms() - start_ms) / runs;
+    // Linux adds a thread's time to the process's when the thread goes to sleep.
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    *ms = 1e3 * (double)clock() / CLOCKS_PER_SEC;
     return status;
 }
 
@@ -84,17 +82,21 @@ gpurun_status stopwatch_run(stopwatch *watch, double share, timed_run run,
     gpurun_status status = stopwatch_collect(watch);
     if (status == GPURUN_OK && watch->warm_up && !watch->calibrated)
         status = warm_up(watch, share, run, user);
-    double start_ms = processor_clock_ms();
-    for (unsigned sample = 0; status == GPURUN_OK && sample < watch->count; sample++) {
-        bool last = sample + 1 == watch->count;
-        if (last && share == 1)
-            status = count_processor_time(watch, start_ms, sample);
-        if (status == GPURUN_OK && last && before_last)
-            status = before_last(user);
-        if (status == GPURUN_OK)
-            status = take_sample(watch, sample, run, user);
-    }
-    return status;
+    if (status != GPURUN_OK || watch->count == 0)
+        return status;
+
+    unsigned last = watch->count - 1;
+    double start_ms = 0, end_ms = 0;
+    if (share == 1)
+        status = read_processor_clock(watch, &start_ms);
+    for (unsigned sample = 0; status == GPURUN_OK && sample < last; sample++)
+        status = take_sample(watch, sample, run, user);
+    if (status == GPURUN_OK && share == 1)
+        status = read_processor_clock(watch, &end_ms);
+    watch->processor_ms = last ? (end_ms - start_ms) / last : 0;
+    if (status == GPURUN_OK && before_last)
+        status = before_last(user);
+    return status == GPURUN_OK ? take_sample(watch, last, run, user) : status;
 }
 
 gpurun_status stopwatch_collect(stopwatch *watch)

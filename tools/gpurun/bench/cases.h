@@ -1,0 +1,36 @@
+// What `bench` runs.
+#ifndef CLI_CASES_H
+#define CLI_CASES_H
+
+#include "command.h"
+
+enum { MAX_CASES = 384 };
+
+// One workload with one set of options, at several sizes.
+typedef struct {
+    const char *name;  // of its results, up to the size
+    const char *words; // the command
+    // Ascending. --quick runs those with a *, and only a GPU with memory of its own those after a |.
+    const char *sizes;
+    const char *precision; // of its arithmetic, if it is floating-point
+} bench_series;
+
+typedef struct {
+    const bench_series *series;
+    char name[128];
+    char line[160]; // the command, with its size
+    bool quick, huge;
+} bench_case;
+
+typedef struct {
+    bench_case at[MAX_CASES];
+    int count;
+} case_list;
+
+// Those that --quick and the patterns choose, series by series. Fails if a pattern fits none.
+bool cases_choose(const arguments *given, case_list *chosen);
+
+// The end of its name, such as "4096" or "640x480".
+const char *case_size(const bench_case *which);
+
+#endif
