@@ -5,3 +5,4 @@ cli_sources += files(
   'subject.c',
   'table.c',
 )
+subdir('page')

@@ -63,6 +63,13 @@ static void entries_sort(entries *list)
     }
 }
 
+void entries_merge(entries *list, const entries *added)
+{
+    for (size_t i = 0; i < added->count; i++)
+        entries_add(list, added->at[i]);
+    entries_sort(list);
+}
+
 const entry *entry_next(const entries *list, const entry *previous)
 {
     size_t next = previous ? (size_t)(previous - list->at) + previous->runs : 0;
@@ -162,11 +169,8 @@ static bool join_earlier(subjects *all, size_t count, subject *added)
         if (!same_device(earlier, added) || overlap(earlier, added))
             continue;
         keep_fuller_description(earlier, added->device);
-        for (int list = 0; list < SUBJECT_LISTS; list++) {
-            for (size_t i = 0; i < added->lists[list].count; i++)
-                entries_add(&earlier->lists[list], added->lists[list].at[i]);
-            entries_sort(&earlier->lists[list]);
-        }
+        for (int list = 0; list < SUBJECT_LISTS; list++)
+            entries_merge(&earlier->lists[list], &added->lists[list]);
         subject_free(added);
         return true;
     }

@@ -39,6 +39,7 @@ typedef struct {
 bool subjects_load(subjects *all, const char *path);
 void subjects_free(subjects *all);
 
+void entries_merge(entries *list, const entries *added);
 // Steps through the first entry of each name, from NULL to NULL.
 const entry *entry_next(const entries *list, const entry *previous);
 // The first entry of that name, or NULL.

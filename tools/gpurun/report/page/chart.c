@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDTH = 360, HEIGHT = 230, WIDE_WIDTH = 560, WIDE_HEIGHT = 330 };
+enum { WIDTH = 300, HEIGHT = 200, WIDE_WIDTH = 560, WIDE_HEIGHT = 290 };
 enum { LEFT = 46, RIGHT = 16, TOP = 26, BOTTOM = 40, ROOF_NAMES = 76, LINE_HEIGHT = 13 };
 enum { MOST_MARKS = 24 };     // a curve with more points gets smaller marks
 enum { MOST_LINEAR_SPAN = 50 }; // from the least y to the greatest
@@ -184,8 +184,8 @@ static void write_curves(FILE *out, const cJSON *chart)
         return;
     if (axis_takes(AXIS_LOG_10, least.y) && most.y > MOST_LINEAR_SPAN * least.y)
         self.y.scale = AXIS_LOG_10;
-    axis_fit(&self.x, least.x, most.x, width / 50);
-    axis_fit(&self.y, least.y, most.y, height / 36);
+    axis_fit(&self.x, least.x, most.x, width / 45);
+    axis_fit(&self.y, least.y, most.y, height / 28);
 
     html(out, "<svg viewBox='0 0 %d %d' role=img aria-label='%s by %s'>", width, height,
          json_string_at(chart, "y.label"), json_string_at(chart, "x.label"));

@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void write_escaped(FILE *out, const char *text)
@@ -60,6 +62,32 @@ static short_text with_unit(double value, double step, const char *const *units)
 short_text size_text(double value)
 {
     return with_unit(value, 1024, (const char *[]){"", "K", "M", "G", "T", NULL});
+}
+
+short_text extents_text(const char *size)
+{
+    short_text result = {""};
+    unsigned long long extents[3];
+    int rank = 0, alike = 0;
+    for (const char *at = size; *at && rank < 3; at += *at == 'x') {
+        extents[rank] = strtoull(at, (char **)&at, 10);
+        alike += extents[rank] == extents[0];
+        rank++;
+    }
+    bool is_cube = rank > 1 && alike == rank;
+    for (int i = 0; i < (is_cube ? 1 : rank); i++) {
+        double extent = (double)extents[i];
+        size_t used = strlen(result.text);
+        snprintf(result.text + used, sizeof result.text - used, "%s%.16s%s", i ? "×" : "",
+                 rank == 1 && extents[i] % 1024 == 0 ? size_text(extent).text : figure_text(extent).text,
+                 !is_cube ? "" : rank == 2 ? "²" : "³");
+    }
+    return result;
+}
+
+short_text percent_text(double percent)
+{
+    return figure_text(percent < 1 ? round(100 * percent) / 100 : round(percent));
 }
 
 short_text bytes_text(double value)

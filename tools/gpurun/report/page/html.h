@@ -16,6 +16,10 @@ typedef struct {
 short_text figure_text(double value);
 // With binary prefixes, as --size takes them: 512, 64K, 1.5M.
 short_text size_text(double value);
+// A name's size, briefly: 16M, 640×480, 1,024³.
+short_text extents_text(const char *size);
+// 0.42, 7, 93.
+short_text percent_text(double percent);
 // 512 B, 64 KiB, 1.5 MiB.
 short_text bytes_text(double value);
 // 12.3 µs, 4.56 ms, 7.89 s.
