@@ -12,7 +12,7 @@ static const option options[] = {
     {"quick", NULL, "only a small, an odd and a large size of each algorithm"},
     {"list", NULL, "show the cases, and run nothing"},
     {"cpu", NULL, "also time one CPU core, and find from what size the device is faster"},
-    {"repeat", "N", "run N rounds (default 5, and 17 for the quick cases on a CPU)"},
+    {"repeat", "N", "run N rounds (default 5, and 13 for the quick cases on a CPU)"},
     {"output", "FILE", "also save the report as JSON"},
     {"no-roofline", NULL, "do not measure the device's peaks"},
     {"no-check", NULL, "do not check the results"},
@@ -58,7 +58,8 @@ static bool measure_peaks(void *user, FILE *parent)
     const inquiry *asked = user;
     gpurun_context *context = NULL;
     roofline peaks;
-    if (!workload_open_context(asked->given, (int)json_number_at(asked->subject, "index"), &context))
+    if (!workload_open_context(asked->given, (int)json_number_at(asked->subject, "index"),
+                               &context))
         return false;
     if (option_text(asked->given, "no-roofline"))
         return true;
@@ -71,7 +72,8 @@ static bool measure_peaks(void *user, FILE *parent)
     cJSON *gflops = cJSON_AddObjectToObject(answer, "gflops");
     for (gpurun_precision each = GPURUN_PRECISION_F64; each < COUNT_OF(peaks.gflops); each++)
         if (peaks.gflops[each] > 0)
-            cJSON_AddItemToObject(gflops, gpurun_precision_name(each), json_figure(peaks.gflops[each]));
+            cJSON_AddItemToObject(gflops, gpurun_precision_name(each),
+                                  json_figure(peaks.gflops[each]));
     worker_send(parent, answer);
     return true;
 }

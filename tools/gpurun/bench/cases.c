@@ -15,7 +15,7 @@
 #define MATRICES "32x32 *64x64 *127x129 256x256 512x512 1Kx1K 2Kx2K 4095x4097 *4Kx4K | 8Kx8K"
 #define FEW_MATRICES "*64x64 *127x129 512x512 *2Kx2K 4Kx4K | 8Kx8K"
 #define PRODUCTS                                                                                   \
-    "32x32x32 *64x64x64 *127x129x125 256x256x256 512x512x512 *1Kx1Kx1K 2Kx2Kx2K | 4095x4097x4093 " \
+    "32x32x32 64x64x64 *127x129x125 *256x256x256 512x512x512 *1Kx1Kx1K 2Kx2Kx2K | 4095x4097x4093 " \
     "8Kx8Kx8K"
 #define FEW_PRODUCTS "64x64x64 255x257x253 1Kx1Kx1K | 4Kx4Kx4K"
 

@@ -10,7 +10,8 @@ enum { MAX_CASES = 384 };
 typedef struct {
     const char *name;  // of its results, up to the size
     const char *words; // the command
-    // Ascending. --quick runs those with a *, and only a GPU with memory of its own those after a |.
+    // Ascending. --quick runs those with a *, and only a GPU with memory of its own those after a
+    // |.
     const char *sizes;
     const char *precision; // of its arithmetic, if it is floating-point
 } bench_series;

@@ -27,7 +27,8 @@ static void add_roofline(cJSON *result, const char *precision, const cJSON *peak
     double bytes = json_number_at(work, "bytes");
     double memory_ms = bytes / json_number_at(peaks, "bandwidth_gb_s") / 1e6;
     double arithmetic_ms =
-        precision ? json_number_at(work, "flops") / arithmetic_peak(result, precision, peaks) / 1e6 : 0;
+        precision ? json_number_at(work, "flops") / arithmetic_peak(result, precision, peaks) / 1e6
+                  : 0;
     double share = fmax(memory_ms, arithmetic_ms) / json_number_at(result, "time_ms.median");
 
     cJSON *roofline = cJSON_AddObjectToObject(result, "roofline");

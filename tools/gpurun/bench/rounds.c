@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROUNDS = 5, QUICK_CPU_ROUNDS = 17 }; // a CPU is noisier
+enum { ROUNDS = 5, QUICK_CPU_ROUNDS = 13 }; // a CPU is noisier
 enum { LONGEST_CPU_MS = 100 };              // after which a series' larger sizes go without --cpu
 #define HUGE_BYTES (3.5 * (1 << 30))
 
@@ -77,23 +77,25 @@ static cJSON *outcome_of_failure(const schedule *plan)
     return outcome;
 }
 
-static void append_figure(cJSON *object, const char *list, double value)
+// A round gives one sample, its fastest run: what disturbs a run only ever slows it.
+static void keep_fastest(cJSON *round)
 {
-    if (!cJSON_HasObjectItem(object, list))
-        cJSON_AddArrayToObject(object, list);
-    cJSON_AddItemToArray(cJSON_GetObjectItem(object, list), json_figure(value));
+    cJSON *samples = cJSON_CreateArray();
+    cJSON_AddItemToArray(samples, json_figure(json_number_at(round, "time_ms.min")));
+    json_set(cJSON_GetObjectItem(round, "time_ms"), "samples", samples);
 }
 
-// A round gives one sample, its fastest run: what disturbs a run only ever slows it.
 static void add_round(cJSON *result, const cJSON *round)
 {
     cJSON *times = cJSON_GetObjectItem(result, "time_ms");
-    double ms = json_number_at(round, "time_ms.min");
-    if (result == round)
-        cJSON_DeleteItemFromObject(times, "samples");
-    append_figure(times, "samples", ms);
-    if (json_at(round, "busy_cores"))
-        append_figure(result, "busy_rounds", json_number_at(round, "busy_cores"));
+    cJSON_AddItemToArray(cJSON_GetObjectItem(times, "samples"),
+                         json_figure(json_number_at(round, "time_ms.min")));
+    const cJSON *busy_cores = json_first_at(round, "busy_cores");
+    if (busy_cores && json_at(result, "busy_cores"))
+        cJSON_AddItemToArray(cJSON_GetObjectItem(result, "busy_cores"),
+                             json_figure(json_number(busy_cores)));
+    else // the list has every round, or none
+        cJSON_DeleteItemFromObject(result, "busy_cores");
 
     static const char *const least[] = {"min", "upload", "download"};
     for (size_t i = 0; i < COUNT_OF(least); i++)
@@ -112,7 +114,7 @@ static void record(schedule *plan, cJSON *outcome)
         cJSON_Delete(*kept);
         *kept = outcome;
         if (is_timed(outcome))
-            add_round(outcome, outcome);
+            keep_fastest(outcome);
     }
     advance(plan);
 }
@@ -212,7 +214,8 @@ static double median_of_list(const cJSON *list)
 // Brings the first round's figures into line with all the samples.
 static void sum_up(cJSON *result)
 {
-    cJSON *times = cJSON_GetObjectItem(result, "time_ms"), *cpu = cJSON_GetObjectItem(result, "cpu");
+    cJSON *times = cJSON_GetObjectItem(result, "time_ms"),
+          *cpu = cJSON_GetObjectItem(result, "cpu");
     double median = median_of_list(json_at(times, "samples"));
     double gain = json_number_at(times, "median") / median;
     json_set(times, "median", json_figure(median));
@@ -235,7 +238,9 @@ void rounds_run(bench_run *run)
     bool on_cpu = strcmp(json_string_at(run->device, "type"), "cpu") == 0;
     schedule plan = {
         .run = run,
-        .round_count = run->rounds ? run->rounds : on_cpu ? QUICK_CPU_ROUNDS : ROUNDS,
+        .round_count = run->rounds ? run->rounds
+                       : on_cpu    ? QUICK_CPU_ROUNDS
+                                   : ROUNDS,
     };
     for (; plan.round < plan.round_count; plan.round++) {
         plan.next = -1;

@@ -1,5 +1,5 @@
-// Runs the cases on one device, in rounds. Each round is a new process that runs every case briefly,
-// so that a case's samples spread over the whole run, as its noise does.
+// Runs the cases on one device, in rounds. Each round is a new process that runs every case
+// briefly, so that a case's samples spread over the whole run, as its noise does.
 #ifndef CLI_ROUNDS_H
 #define CLI_ROUNDS_H
 

@@ -53,7 +53,8 @@ static bool judge_end(const cJSON *last, int how)
     if (!last && WIFSIGNALED(how))
         return fail(EXIT_DEVICE_FAILED, "its process crashed: %s", strsignal(WTERMSIG(how)));
     if (!last)
-        return fail(EXIT_DEVICE_FAILED, "its process ended early, with status %d", WEXITSTATUS(how));
+        return fail(EXIT_DEVICE_FAILED, "its process ended early, with status %d",
+                    WEXITSTATUS(how));
     exit_status status = (int)json_number_at(last, "exit_status");
     return status == EXIT_DONE || fail(status, "%s", json_string_at(last, "cause"));
 }

@@ -19,7 +19,8 @@ host_load host_load_now(void)
 
     struct tms own;
     times(&own);
-    double all = 0, busy = -(double)(own.tms_utime + own.tms_stime + own.tms_cutime + own.tms_cstime);
+    double all = 0,
+           busy = -(double)(own.tms_utime + own.tms_stime + own.tms_cutime + own.tms_cstime);
     for (int column = 0; known && column < COLUMNS; column++) {
         double ticks = strtod(rest, &rest);
         all += ticks;
@@ -31,7 +32,7 @@ host_load host_load_now(void)
 
 void host_load_record(host_load before, cJSON *report)
 {
-    const double least_seconds = 0.4; // the totals move in steps of 0.01
+    const double least_seconds = 0.2; // the totals move in steps of 0.01
     host_load now = host_load_now();
     if (now.all - before.all < least_seconds)
         return;

@@ -1,8 +1,11 @@
 cli_sources += files(
+  'compare.c',
   'host_load.c',
   'report.c',
   'stored.c',
   'subject.c',
   'table.c',
+  'verdict.c',
 )
+more_commands += ['compare']
 subdir('page')

@@ -71,6 +71,11 @@ const char *json_string_at(const cJSON *root, const char *path)
     return text ? text : "";
 }
 
+bool json_same_string(const cJSON *a, const cJSON *b, const char *path)
+{
+    return strcmp(json_string_at(a, path), json_string_at(b, path)) == 0;
+}
+
 double json_number(const cJSON *item)
 {
     return cJSON_IsRaw(item) ? strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
@@ -161,7 +166,8 @@ bool report_checks_passed(const cJSON *report)
         const char *cause = cJSON_GetStringValue(json_at(result, "check.detail"));
         if (cause)
             return fail(EXIT_CHECK_FAILED, "the check failed on %s, in %s: %s",
-                        json_string_at(result, "device.name"), json_string_at(result, "name"), cause);
+                        json_string_at(result, "device.name"), json_string_at(result, "name"),
+                        cause);
     }
     return true;
 }

@@ -37,6 +37,7 @@ double json_number(const cJSON *item);
 const cJSON *json_at(const cJSON *root, const char *path);
 // Likewise a string, or "" if there is none.
 const char *json_string_at(const cJSON *root, const char *path);
+bool json_same_string(const cJSON *a, const cJSON *b, const char *path);
 // Likewise a number, or NaN.
 double json_number_at(const cJSON *root, const char *path);
 // Likewise the first item of a list, or NULL.

@@ -157,8 +157,9 @@ bool stored_reports_load(const char *path, cJSON *reports)
     char *contents = in ? calloc(most + 2, 1) : NULL; // untouched pages cost nothing
     size_t size = contents ? fread(contents, 1, most + 1, in) : 0;
     bool done = !contents || ferror(in) ? fail_input("cannot read %s: %s", path, strerror(errno))
-                : size > most ? fail_input("%s is larger than a report may be, %d MiB", path, MOST_MIB)
-                              : parse(path, contents, size, reports);
+                : size > most
+                    ? fail_input("%s is larger than a report may be, %d MiB", path, MOST_MIB)
+                    : parse(path, contents, size, reports);
     free(contents);
     if (in && in != stdin)
         fclose(in);

@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "report/stored.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,11 @@ void *resize(void *items, size_t count, size_t size)
         exit(EXIT_DEVICE_FAILED);
     }
     return resized;
+}
+
+bool subject_is_cpu(const subject *about)
+{
+    return strcmp(json_string_at(about->device, "type"), "cpu") == 0;
 }
 
 bool result_failed(const cJSON *result)
@@ -97,10 +103,11 @@ entries entries_in_order(const entries *list)
 
 static bool same_device(const subject *a, const subject *b)
 {
-    double a_index = json_number_at(a->device, "index"), b_index = json_number_at(b->device, "index");
+    double a_index = json_number_at(a->device, "index"),
+           b_index = json_number_at(b->device, "index");
     return !(a_index < b_index || a_index > b_index) && // a report may have no index
-           !strcmp(json_string_at(a->device, "name"), json_string_at(b->device, "name")) &&
-           !strcmp(json_string_at(a->report, "host.name"), json_string_at(b->report, "host.name"));
+           json_same_string(a->device, b->device, "name") &&
+           json_same_string(a->report, b->report, "host.name");
 }
 
 static void keep_fuller_description(subject *kept, const cJSON *device)
@@ -140,6 +147,7 @@ static bool add_report(subjects *all, size_t first, const char *path, const cJSO
             subject *owner = subject_for(all, first, &wanted);
             if (!owner)
                 return false;
+            owner->load = fmax(owner->load, fmin(json_number_at(report, "host.load"), 1));
             entries_add(&owner->lists[list], (entry){.name = json_string_at(item, "name"),
                                                      .item = item,
                                                      .order = all->entries_read++});

@@ -24,6 +24,7 @@ typedef struct {
     const char *file;
     const cJSON *report; // the first that names the device
     const cJSON *device; // its fullest description
+    double load;         // the highest host.load among its reports; 1 if one has none
     entries lists[SUBJECT_LISTS];
 } subject;
 
@@ -47,6 +48,7 @@ const entry *entry_find(const entries *list, const char *name);
 // A copy of the first entry of each name, in the reports' order. Free `at`.
 entries entries_in_order(const entries *list);
 
+bool subject_is_cpu(const subject *about);
 bool result_failed(const cJSON *result);
 
 // Like reallocarray, but ends the program if the host has no memory left.

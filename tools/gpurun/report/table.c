@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COLUMNS = 16, CELL_SIZE = 1024 };
+enum { MAX_COLUMNS = 20, CELL_SIZE = 1024 };
 
 typedef struct {
     const char *heading;
@@ -14,9 +14,11 @@ typedef struct {
 
 static const struct {
     const char *list;
+    bool aside; // left out of CSV that has results, so that a benchmark's is one table
     column columns[MAX_COLUMNS];
 } tables[] = {
     {"devices",
+     true,
      {{"index", "index", false},
       {"name", "name", false},
       {"type", "type", false},
@@ -27,8 +29,9 @@ static const struct {
       {"memory_bytes", "memory.global_bytes", false},
       {"platform", "platform", false},
       {"paths", "paths", false}}},
-    {"findings", {{"problem", "problem", false}, {"fix", "fix", false}}},
+    {"findings", false, {{"problem", "problem", false}, {"fix", "fix", false}}},
     {"results",
+     false,
      {{"name", "name", false},
       {"device", "device.name", false},
       {"path", "path", false},
@@ -39,8 +42,42 @@ static const struct {
       {"median_ms", "time_ms.median", false},
       {"throughput", "throughput.value", false},
       {"unit", "throughput.unit", false},
+      {"roofline", "roofline.share", true},
+      {"bound", "roofline.bound", true},
+      {"in_cache", "roofline.in_cache", true},
       {"cpu_ms", "cpu.time_ms", true},
-      {"speedup", "cpu.speedup", true}}},
+      {"speedup", "cpu.speedup", true},
+      {"detail", "check.detail", true}}},
+    {"skipped",
+     true,
+     {{"skipped", "name", false}, {"device", "device.name", false}, {"reason", "reason", false}}},
+    {"crossovers",
+     true,
+     {{"against_one_core", "name", false},
+      {"device", "device.name", false},
+      {"faster_from", "from", false},
+      {"with_transfers_from", "from_with_transfers", false},
+      {"timed_up_to", "largest", false}}},
+    {"probes",
+     false,
+     {{"name", "name", false}, {"device", "device.name", false}, {"finding", "finding", false}}},
+    {"cases",
+     false,
+     {{"name", "name", false}, {"suite", "suite", false}, {"command", "command", false}}},
+    {"comparisons",
+     false,
+     {{"name", "name", false},
+      {"verdict", "verdict", false},
+      {"ratio", "ratio", false},
+      {"base_ms", "base_ms", false},
+      {"new_ms", "new_ms", false},
+      {"noise_%", "noise_percent", false},
+      {"base_device", "base_device", false},
+      {"new_device", "new_device", false},
+      {"detail", "detail", true}}},
+    {"pages",
+     false,
+     {{"file", "file", false}, {"devices", "devices", false}, {"results", "results", false}}},
 };
 
 typedef struct {
@@ -61,6 +98,8 @@ static void append_text(const cJSON *item, char text[CELL_SIZE])
             append_text(each, text);
     else if (cJSON_IsNumber(item))
         snprintf(text + used, CELL_SIZE - used, "%s%.15g", space, item->valuedouble);
+    else if (cJSON_IsBool(item))
+        snprintf(text + used, CELL_SIZE - used, "%s%s", space, cJSON_IsTrue(item) ? "yes" : "no");
     else if (item && item->valuestring)
         snprintf(text + used, CELL_SIZE - used, "%s%s", space, item->valuestring);
 }
@@ -129,27 +168,51 @@ static void measure(layout *table, const cJSON *rows, const column *columns)
     }
 }
 
-static void print_table(layout *table, const cJSON *rows)
+static void print_headings(const layout *table)
 {
     for (int i = 0; i < table->count; i++)
         print_cell(table, i, table->columns[i].heading);
     for (int i = 0; table->format == FORMAT_MARKDOWN && i < table->count; i++)
         print_cell(table, i, "---");
+}
+
+// In a pull request, the cases that stayed the same would bury the rest. They come last but for
+// the new ones, so the table is folded from there.
+static bool starts_fold(const layout *table, const cJSON *row)
+{
+    return table->format == FORMAT_MARKDOWN && strcmp(json_string_at(row, "verdict"), "same") == 0;
+}
+
+static void print_table(const layout *table, const cJSON *rows)
+{
+    bool folded = false;
     for (const cJSON *row = rows->child; row; row = row->next) {
+        bool folds = !folded && starts_fold(table, row);
+        if (folds)
+            fprintf(table->out, "%s<details><summary>Unchanged and new cases</summary>\n\n",
+                    row == rows->child ? "" : "\n");
+        if (folds || row == rows->child)
+            print_headings(table);
+        folded = folded || folds;
         for (int i = 0; i < table->count; i++) {
             char text[CELL_SIZE];
             cell_text(row, &table->columns[i], text);
             print_cell(table, i, text);
         }
     }
+    fputs(folded ? "\n</details>\n" : "", table->out);
 }
 
 void tables_print(const cJSON *report, report_format format, FILE *out)
 {
-    bool first = true;
+    const char *summary = json_string_at(report, "summary.text");
+    bool first = !summary[0] || format == FORMAT_CSV;
+    if (!first)
+        fprintf(out, format == FORMAT_MARKDOWN ? "**%s**\n" : "%s\n", summary);
+    bool one_table = format == FORMAT_CSV && json_at(report, "results");
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
         const cJSON *rows = json_at(report, tables[i].list);
-        if (!rows || !rows->child)
+        if (!rows || !rows->child || (one_table && tables[i].aside))
             continue;
         if (!first)
             fputc('\n', out);

@@ -77,8 +77,11 @@ static bool measure_job(job *work, const settings *chosen, double built_ms, cJSO
     execution run = {
         .work = work,
         .checked = !option_text(given, "no-check"),
-        .watch = {.context = work->context, .warm_up = !once, .count = once ? 1 : chosen->repeat,
-                  .brief = chosen->brief, .earlier_build_ms = built_ms},
+        .watch = {.context = work->context,
+                  .warm_up = !once,
+                  .count = once ? 1 : chosen->repeat,
+                  .brief = chosen->brief,
+                  .earlier_build_ms = built_ms},
     };
     double cpu_ms = 0;
     if ((option_text(given, "cpu") && !time_one_core(work, &cpu_ms)) || !execute(&run))

@@ -59,8 +59,9 @@ static cJSON *describe_times(const execution *run, double median)
     cJSON_AddItemToObject(times, "median", json_figure(median));
     cJSON_AddItemToObject(times, "min", json_figure(least));
     cJSON_AddItemToObject(times, "samples", samples);
-    cJSON_AddItemToObject(times, "build",
-                          json_figure(gpurun_context_about(watch->context)->build_ms - watch->earlier_build_ms));
+    cJSON_AddItemToObject(
+        times, "build",
+        json_figure(gpurun_context_about(watch->context)->build_ms - watch->earlier_build_ms));
     cJSON_AddItemToObject(times, "upload", json_figure(run->transfers.upload_ms));
     cJSON_AddItemToObject(times, "download", json_figure(run->transfers.download_ms));
     for (const cJSON *apart = run->work->times->child; apart; apart = apart->next)
@@ -85,6 +86,15 @@ static cJSON *describe_work(const job *work)
     if (work->flops > 0)
         cJSON_AddNumberToObject(amounts, "flops", work->flops);
     return amounts;
+}
+
+static void add_busy_cores(cJSON *result, const stopwatch *watch)
+{
+    const double shortest_ms = 0.25; // below that, processor time is mostly the launch's
+    double ms = json_number_at(result, "time_ms.min");
+    if (watch->processor_ms > 0 && ms >= shortest_ms)
+        cJSON_AddItemToArray(cJSON_AddArrayToObject(result, "busy_cores"),
+                             json_figure(watch->processor_ms / ms));
 }
 
 static void add_target(cJSON *result, const gpurun_context_info *info)
@@ -120,8 +130,7 @@ cJSON *result_describe(const execution *run, double cpu_ms)
     cJSON_AddItemToObject(result, "time_ms", describe_times(run, median));
     cJSON_AddStringToObject(result, "clock", run->watch.host_clock ? "host" : "device");
     cJSON_AddItemToObject(result, "chunks", json_count(run->transfers.chunks));
-    if (run->watch.processor_ms > 0)
-        cJSON_AddItemToObject(result, "busy_cores", json_figure(run->watch.processor_ms / json_number_at(result, "time_ms.min")));
+    add_busy_cores(result, &run->watch);
     cJSON_AddItemToObject(result, "work", describe_work(work));
     cJSON_AddItemToObject(result, "throughput", describe_throughput(work, median));
     if (cpu_ms > 0) {

@@ -11,10 +11,10 @@ typedef gpurun_status (*timed_run)(void *user, gpurun_span *span);
 typedef struct {
     gpurun_context *context;
     bool warm_up;
-    unsigned count;  // of samples; zero to choose from the warm-up's time
-    bool brief;      // choose for one round of many, rather than for a whole measurement
-    bool calibrated; // whether the clock has been chosen
-    bool host_clock; // the device's events cannot be believed
+    unsigned count;          // of samples; zero to choose from the warm-up's time
+    bool brief;              // choose for one round of many, rather than for a whole measurement
+    bool calibrated;         // whether the clock has been chosen
+    bool host_clock;         // the device's events cannot be believed
     double earlier_build_ms; // what the context had spent before this job
     double processor_ms;     // on a CPU, what one run took of all cores together; or else zero
     double samples[MAX_SAMPLES];

@@ -5,7 +5,9 @@
 
 static double position_of(const axis *line, double value)
 {
-    return line->scale == AXIS_LOG_2 ? log2(value) : line->scale == AXIS_LOG_10 ? log10(value) : value;
+    return line->scale == AXIS_LOG_2    ? log2(value)
+           : line->scale == AXIS_LOG_10 ? log10(value)
+                                        : value;
 }
 
 bool axis_takes(axis_scale scale, double value)
@@ -54,7 +56,7 @@ double axis_tick(const axis *line, int index)
 
 short_text axis_text(const axis *line, double value)
 {
-    short_text result = line->scale == AXIS_LOG_2 ? size_text(value) : figure_text(value);
+    short_text result = line->scale == AXIS_LOG_2 ? as_size(value) : as_figure(value);
     if (line->scale != AXIS_LOG_2 && value >= 1e6) // would not fit the margin
         snprintf(result.text, sizeof result.text, "%gM", value / 1e6);
     return result;

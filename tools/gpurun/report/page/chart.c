@@ -7,7 +7,7 @@
 
 enum { WIDTH = 300, HEIGHT = 200, WIDE_WIDTH = 560, WIDE_HEIGHT = 290 };
 enum { LEFT = 46, RIGHT = 16, TOP = 26, BOTTOM = 40, ROOF_NAMES = 76, LINE_HEIGHT = 13 };
-enum { MOST_MARKS = 24 };     // a curve with more points gets smaller marks
+enum { MOST_MARKS = 24 };       // a curve with more points gets smaller marks
 enum { MOST_LINEAR_SPAN = 50 }; // from the least y to the greatest
 
 typedef struct {
@@ -148,7 +148,7 @@ static void write_marks(const plot *self, const cJSON *series, double radius)
             html(self->out, "%s", tip);
         else
             html(self->out, "%s: %s %s at %s %s", json_string_at(series, "name"),
-                 figure_text(at.y).text, json_string_at(self->chart, "y.unit"),
+                 as_figure(at.y).text, json_string_at(self->chart, "y.unit"),
                  axis_text(&self->x, at.x).text, json_string_at(self->chart, "x.unit"));
         html(self->out, "</title></circle>");
     }
@@ -213,8 +213,8 @@ static void write_bars(FILE *out, const cJSON *chart)
             pair at = pair_of(point);
             const char *name = cJSON_GetStringValue(point->child);
             html(out, "<tr><th>%s<td><i class='bar c%d' style='width:%f%%'></i><td>%s\n",
-                 name ? name : size_text(at.x).text, colour_of(series, position),
-                 fmax(100 * at.y / most, 0), figure_text(at.y).text);
+                 name ? name : as_size(at.x).text, colour_of(series, position),
+                 fmax(100 * at.y / most, 0), as_figure(at.y).text);
         }
     html(out, "</table>\n");
 }

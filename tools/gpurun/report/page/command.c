@@ -60,7 +60,7 @@ static void write_page(const subjects *all, const char *title, FILE *out)
     write_head(&self, title);
     size_t results = count_results(all);
     html(out, "<main>\n<header><h1>%s</h1><p>%d device%s, %s result%s</p></header>\n", title,
-         (int)all->count, all->count == 1 ? "" : "s", figure_text((double)results).text,
+         (int)all->count, all->count == 1 ? "" : "s", as_figure((double)results).text,
          results == 1 ? "" : "s");
     write_failures(&self);
     write_ranking(&self);

@@ -14,9 +14,9 @@ static const char *describe_point(const timing *timed, char tip[TIP_SIZE])
     const cJSON *result = timed->result;
     snprintf(tip, TIP_SIZE, "%.256s\n%.256s %.64s\n%.24s %.16s in %.24s", timed->name,
              json_string_at(result, "device.name"), timed->who->note,
-             figure_text(json_number_at(result, "throughput.value")).text,
+             as_figure(json_number_at(result, "throughput.value")).text,
              json_string_at(result, "throughput.unit"),
-             time_text(json_number_at(result, "time_ms.median")).text);
+             as_time(json_number_at(result, "time_ms.median")).text);
     return tip;
 }
 
@@ -87,7 +87,8 @@ static void add_roofs(cJSON *chart, const cJSON *peaks, double least, double mos
                          name[0] ? ", " : "", each->string);
         cJSON *points = chart_add_series(chart, name, ROOF, 0);
         chart_add_point(points, least, fmin(least * bandwidth, peak), NULL);
-        chart_add_point(points, fmin(fmax(peak / bandwidth, least), most), fmin(most * bandwidth, peak), NULL);
+        chart_add_point(points, fmin(fmax(peak / bandwidth, least), most),
+                        fmin(most * bandwidth, peak), NULL);
         chart_add_point(points, most, fmin(most * bandwidth, peak), NULL);
         ceiling = 0.9 * peak;
     }
@@ -123,8 +124,10 @@ static void write_roofline(const page *self, const member *who, const cJSON *pea
 
 static void write_shares(const page *self, const member *who)
 {
-    html(self->out, "<table class=bars><caption>share of the roofline, at the largest size</caption>\n");
-    for (const timed_series *series = self->series; series < self->series + self->series_count; series++) {
+    html(self->out,
+         "<table class=bars><caption>share of the roofline, at the largest size</caption>\n");
+    for (const timed_series *series = self->series; series < self->series + self->series_count;
+         series++) {
         const timing *largest = NULL;
         for (const timing *each = series->at; each < series->at + series->count; each++)
             largest = each->who == who && json_at(each->result, "roofline") ? each : largest;
@@ -132,8 +135,9 @@ static void write_shares(const page *self, const member *who)
             continue;
         double percent = 100 * json_number_at(largest->result, "roofline.share");
         html(self->out,
-             "<tr><th>%s<td><i class=track><i class='bar c%d' style='width:%f%%'></i></i><td>%s%%%s\n",
-             series->name, who->colour, fmin(fmax(percent, 0), 100), percent_text(percent).text,
+             "<tr><th>%s<td><i class=track><i class='bar c%d' "
+             "style='width:%f%%'></i></i><td>%s%%%s\n",
+             series->name, who->colour, fmin(fmax(percent, 0), 100), as_percent(percent).text,
              cJSON_IsTrue(json_at(largest->result, "roofline.in_cache")) ? " in cache" : "");
     }
     html(self->out, "</table>\n");
@@ -147,17 +151,18 @@ void write_rooflines(page *self)
         if (!who->featured || !peaks)
             continue;
         if (!begun) {
-            write_section(self, "roofline", "Roofline",
-                          "The slope is the measured bandwidth, and each level a measured peak of "
-                          "arithmetic. A share counts each input and output byte once, so work that "
-                          "needs several passes, as a sort does, stays far below it.");
+            write_section(
+                self, "roofline", "Roofline",
+                "The slope is the measured bandwidth, and each level a measured peak of "
+                "arithmetic. A share counts each input and output byte once, so work that "
+                "needs several passes, as a sort does, stays far below it.");
             html(self->out, "<div class='charts wide'>\n");
         }
         begun = true;
         html(self->out, "<figure class=card><figcaption>");
         write_member(self, who);
         html(self->out, "<small class=aside>%s GB/s</small></figcaption>\n",
-             figure_text(json_number_at(peaks, "bandwidth_gb_s")).text);
+             as_figure(json_number_at(peaks, "bandwidth_gb_s")).text);
         write_roofline(self, who, peaks);
         write_shares(self, who);
         html(self->out, "</figure>\n");
@@ -168,7 +173,8 @@ void write_rooflines(page *self)
 static void write_probe(const page *self, const entry *first)
 {
     const char *title = json_string_at(first->item, "title");
-    html(self->out, "<div class='card probe'><h3>%s</h3><div class=charts>\n", title[0] ? title : first->name);
+    html(self->out, "<div class='card probe'><h3>%s</h3><div class=charts>\n",
+         title[0] ? title : first->name);
     for (const member *who = self->members; who < self->members + self->member_count; who++) {
         const entry *own = entry_find(&who->about->lists[PROBES], first->name);
         if (!who->featured || !own)

@@ -14,9 +14,10 @@ static void write_crossover(FILE *out, const entry *found)
         const char *from = json_string_at(item, fields[i][0]);
         html(out, "<td class='figure%s'>", from[0] ? "" : " faint");
         if (item)
-            html(out, "<b>%s</b><small>%s× at %s</small>", from[0] ? extents_text(from).text : "never",
-                 figure_text(json_number_at(item, fields[i][1])).text,
-                 extents_text(json_string_at(item, "largest")).text);
+            html(out, "<b>%s</b><small>%s× at %s</small>",
+                 from[0] ? as_extents(from).text : "never",
+                 as_figure(json_number_at(item, fields[i][1])).text,
+                 as_extents(json_string_at(item, "largest")).text);
     }
 }
 
@@ -53,15 +54,17 @@ void write_crossovers(page *self)
 {
     entries names = featured_names(self, CROSSOVERS);
     if (names.count) {
-        write_section(self, "cpu", "Against one CPU core",
-                      "The size from which a device stays ahead of plain C on one core of its host, "
-                      "and its speed-up at the largest size that both ran.");
+        write_section(
+            self, "cpu", "Against one CPU core",
+            "The size from which a device stays ahead of plain C on one core of its host, "
+            "and its speed-up at the largest size that both ran.");
         write_crossover_table(self, &names);
     }
     free(names.at);
 }
 
-static void write_fact(FILE *out, const char *label, const cJSON *item, short_text (*format)(double))
+static void write_fact(FILE *out, const char *label, const cJSON *item,
+                       short_text (*format)(double))
 {
     if (!item || cJSON_IsNull(item))
         return;
@@ -105,7 +108,7 @@ static void write_facts(FILE *out, const subject *about)
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
         write_fact(out, facts[i].label,
                    json_at(facts[i].of_report ? about->report : about->device, facts[i].path),
-                   facts[i].bytes ? bytes_text : figure_text);
+                   facts[i].bytes ? as_bytes : as_figure);
     html(out, "<div><dt>report<dd>%s</div></dl>\n", about->file);
 }
 
@@ -118,12 +121,12 @@ static void write_result(FILE *out, const cJSON *result)
     }
     html(out, "<td>%s<td class=figure>%s<td class=figure>%s %s",
          json_string_at(result, "check.status"),
-         time_text(json_number_at(result, "time_ms.median")).text,
-         figure_text(json_number_at(result, "throughput.value")).text,
+         as_time(json_number_at(result, "time_ms.median")).text,
+         as_figure(json_number_at(result, "throughput.value")).text,
          json_string_at(result, "throughput.unit"));
     if (json_at(result, "roofline"))
         html(out, "<td class=figure>%s%% of %s<td>%s",
-             percent_text(100 * json_number_at(result, "roofline.share")).text,
+             as_percent(100 * json_number_at(result, "roofline.share")).text,
              json_string_at(result, "roofline.bound"),
              cJSON_IsTrue(json_at(result, "roofline.in_cache")) ? "yes" : "no");
     else

@@ -32,7 +32,7 @@ void html(FILE *out, const char *format, ...)
     va_end(values);
 }
 
-short_text figure_text(double value)
+short_text as_figure(double value)
 {
     short_text result = {"–"};
     if (value >= 999.5 && value < 1e15) {
@@ -54,17 +54,17 @@ static short_text with_unit(double value, double step, const char *const *units)
     for (; value >= step && units[1]; units++)
         value /= step;
     short_text result;
-    snprintf(result.text, sizeof result.text, "%.32s%s", figure_text(value).text,
+    snprintf(result.text, sizeof result.text, "%.32s%s", as_figure(value).text,
              isfinite(value) ? *units : "");
     return result;
 }
 
-short_text size_text(double value)
+short_text as_size(double value)
 {
     return with_unit(value, 1024, (const char *[]){"", "K", "M", "G", "T", NULL});
 }
 
-short_text extents_text(const char *size)
+short_text as_extents(const char *size)
 {
     short_text result = {""};
     unsigned long long extents[3];
@@ -79,23 +79,26 @@ short_text extents_text(const char *size)
         double extent = (double)extents[i];
         size_t used = strlen(result.text);
         snprintf(result.text + used, sizeof result.text - used, "%s%.16s%s", i ? "×" : "",
-                 rank == 1 && extents[i] % 1024 == 0 ? size_text(extent).text : figure_text(extent).text,
-                 !is_cube ? "" : rank == 2 ? "²" : "³");
+                 rank == 1 && extents[i] % 1024 == 0 ? as_size(extent).text
+                                                     : as_figure(extent).text,
+                 !is_cube    ? ""
+                 : rank == 2 ? "²"
+                             : "³");
     }
     return result;
 }
 
-short_text percent_text(double percent)
+short_text as_percent(double percent)
 {
-    return figure_text(percent < 1 ? round(100 * percent) / 100 : round(percent));
+    return as_figure(percent < 1 ? round(100 * percent) / 100 : round(percent));
 }
 
-short_text bytes_text(double value)
+short_text as_bytes(double value)
 {
     return with_unit(value, 1024, (const char *[]){" B", " KiB", " MiB", " GiB", " TiB", NULL});
 }
 
-short_text time_text(double ms)
+short_text as_time(double ms)
 {
     return with_unit(ms * 1000, 1000, (const char *[]){" µs", " ms", " s", NULL});
 }

@@ -13,16 +13,16 @@ typedef struct {
 } short_text;
 
 // Three digits, or a whole number with commas: 0.0123, 45.6, 7,890. A dash for NaN.
-short_text figure_text(double value);
+short_text as_figure(double value);
 // With binary prefixes, as --size takes them: 512, 64K, 1.5M.
-short_text size_text(double value);
+short_text as_size(double value);
 // A name's size, briefly: 16M, 640×480, 1,024³.
-short_text extents_text(const char *size);
+short_text as_extents(const char *size);
 // 0.42, 7, 93.
-short_text percent_text(double percent);
+short_text as_percent(double percent);
 // 512 B, 64 KiB, 1.5 MiB.
-short_text bytes_text(double value);
+short_text as_bytes(double value);
 // 12.3 µs, 4.56 ms, 7.89 s.
-short_text time_text(double ms);
+short_text as_time(double ms);
 
 #endif

@@ -2,15 +2,8 @@
 
 #include "report/page/chart.h"
 
-
 #include <stdlib.h>
 #include <string.h>
-
-
-static bool agree(const cJSON *a, const cJSON *b, const char *path)
-{
-    return strcmp(json_string_at(a, path), json_string_at(b, path)) == 0;
-}
 
 static void extend_note(member *who, const char *text)
 {
@@ -24,9 +17,9 @@ static void tell_apart(member *who, const subjects *all)
     const subject *own = who->about;
     bool host = false, index = false, file = false;
     for (const subject *other = all->at; other < all->at + all->count; other++) {
-        if (other == own || !agree(own->device, other->device, "name"))
+        if (other == own || !json_same_string(own->device, other->device, "name"))
             continue;
-        if (!agree(own->report, other->report, "host.name"))
+        if (!json_same_string(own->report, other->report, "host.name"))
             host = true;
         else if (json_number_at(own->device, "index") != json_number_at(other->device, "index"))
             index = true;
@@ -46,7 +39,7 @@ static void choose_colour(const page *self, member *who, int *colours_used)
 {
     for (const member *earlier = self->members; self->member_count > COLOURS && earlier < who;
          earlier++)
-        if (agree(earlier->about->device, who->about->device, "name")) {
+        if (json_same_string(earlier->about->device, who->about->device, "name")) {
             who->colour = earlier->colour;
             return;
         }

@@ -58,7 +58,8 @@ void write_section(page *self, const char *id, const char *title, const char *le
 // Links to the sections so far.
 void write_contents(const page *self);
 
-// One entry for each name that a featured member has in that list, in the reports' order. Free `at`.
+// One entry for each name that a featured member has in that list, in the reports' order. Free
+// `at`.
 entries featured_names(const page *self, subject_list list);
 // How many featured members have any.
 int featured_count(const page *self, subject_list list);

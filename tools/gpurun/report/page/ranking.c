@@ -71,7 +71,8 @@ static double slowness_of(const tournament *all, const standing *row)
     double sum = 0, count = 0;
     for (int i = 0; i < all->count; i++)
         if (all->contests[i].count == all->fullest) {
-            sum += row->entries[i] ? log(ms_of(row->entries[i]) / all->contests[i].best_ms) : INFINITY;
+            sum +=
+                row->entries[i] ? log(ms_of(row->entries[i]) / all->contests[i].best_ms) : INFINITY;
             count++;
         }
     return exp(sum / count);
@@ -80,7 +81,7 @@ static double slowness_of(const tournament *all, const standing *row)
 static int by_slowness(const void *left, const void *right)
 {
     const standing *a = left, *b = right;
-    return a->slowness == b->slowness ? a->who->number - b->who->number
+    return a->slowness == b->slowness  ? a->who->number - b->who->number
            : a->slowness < b->slowness ? -1
                                        : 1;
 }
@@ -106,8 +107,9 @@ static void write_heading(FILE *out, const contest *column)
     char algorithm[sizeof column->series->name];
     snprintf(algorithm, sizeof algorithm, "%.*s", (int)length, column->series->name);
     html(out, "<th class=figure title='%s'>%s<small>%s</small><small>%s</small><small>%s</small>",
-         first->name, algorithm, column->series->name + length + (column->series->name[length] == '/'),
-         extents_text(first->name + first->series_length + (first->rank > 0)).text,
+         first->name, algorithm,
+         column->series->name + length + (column->series->name[length] == '/'),
+         as_extents(first->name + first->series_length + (first->rank > 0)).text,
          json_string_at(first->result, "throughput.unit"));
 }
 
@@ -121,9 +123,9 @@ static void write_cell(FILE *out, const contest *column, const timing *timed)
     double rate = json_number_at(timed->result, "throughput.value");
     bool wins = column->count > 1 && slowness < 1.05;
     html(out, "<td class='figure%s'><b>%s</b>", wins ? " best" : "",
-         rate > 0 ? figure_text(rate).text : time_text(ms_of(timed)).text);
+         rate > 0 ? as_figure(rate).text : as_time(ms_of(timed)).text);
     if (column->count > 1)
-        html(out, "<small>%s×</small>", figure_text(slowness).text);
+        html(out, "<small>%s×</small>", as_figure(slowness).text);
 }
 
 static void write_row(const page *self, const tournament *all, const standing *rows, size_t place)
@@ -131,13 +133,14 @@ static void write_row(const page *self, const tournament *all, const standing *r
     const standing *row = &rows[place];
     double slowness = row->slowness / rows[0].slowness;
     bool ranked = isfinite(slowness) && all->fullest > 1;
-    html(self->out, "<tr><td class=place>%s<th>", figure_text(ranked ? (double)place + 1 : NAN).text);
+    html(self->out, "<tr><td class=place>%s<th>", as_figure(ranked ? (double)place + 1 : NAN).text);
     write_member(self, row->who);
     if (ranked) {
         html(self->out, "<i class=track><i class='bar c%d' style='width:%f%%'></i></i><small>",
              row->who->colour, 100 / slowness);
-        html(self->out, place ? "%s× the time of the fastest</small>" : "the fastest overall</small>",
-             figure_text(slowness).text);
+        html(self->out,
+             place ? "%s× the time of the fastest</small>" : "the fastest overall</small>",
+             as_figure(slowness).text);
     }
     for (int i = 0; i < all->count; i++)
         write_cell(self->out, &all->contests[i], row->entries[i]);
