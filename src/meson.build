@@ -16,6 +16,7 @@ library_sources = files(
   'matrix/quantize.c',
   'matrix/transpose.c',
   'matrix/unit.c',
+  'runtime/activity.c',
   'runtime/buffer.c',
   'runtime/cache.c',
   'runtime/context.c',
@@ -36,11 +37,13 @@ library_sources = files(
   'runtime/timing.c',
   'runtime/transfer.c',
   'runtime/tuning.c',
+  'runtime/tuning_file.c',
   'runtime/types.c',
   'runtime/vendor/amd.c',
   'runtime/vendor/nvidia.c',
   'runtime/vendor/ptx.c',
   'runtime/vendor/units.c',
+  'runtime/vendor/usage.c',
   'runtime/vendor/vendor.c',
   'runtime/verify.c',
   'runtime/version.c',
@@ -52,13 +55,23 @@ public_headers = include_directories('../include')
 private_headers = include_directories('.')
 xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true) # inlined
 
+# The names of the tuning parameters, so that a misspelt one is refused before any work. Each
+# algorithm declares its own, as {"family.name", ..}.
+tunable_names = custom_target(
+  input: library_sources,
+  output: 'tunable_names.c',
+  command: [find_program('runtime/list-tunables'), '@INPUT@'],
+  capture: true,
+)
+
 libgpurun = both_libraries(
   'gpurun',
   library_sources,
   embedded_kernels,
+  tunable_names,
   c_args: '-DGPURUN_VERSION="@0@"'.format(meson.project_version()),
   include_directories: [public_headers, private_headers],
-  dependencies: [opencl, threads, math, xxhash],
+  dependencies: [opencl, threads, math, xxhash, cjson],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
@@ -72,7 +85,7 @@ gpurun_dep = declare_dependency(
 gpurun_static_dep = declare_dependency(
   link_with: libgpurun.get_static_lib(),
   include_directories: public_headers,
-  dependencies: [opencl, threads, math],
+  dependencies: [opencl, threads, math, cjson],
 )
 meson.override_dependency('gpurun', gpurun_dep)
 

@@ -25,7 +25,9 @@ typedef struct gpurun_context_args {
     unsigned lanes;         // a power of two up to 64; above 1 it implies the GPU schedule
     uint64_t memory_limit;  // plan as if the device had only this many bytes
     const char *kernel_dir; // read the library's .cl files from here instead of its own copy
-    const char *tuning;     // "NAME=VALUE,..", overriding the algorithms' tuning parameters
+    // "NAME=VALUE,..", overriding the algorithms' tuning parameters. It takes the place of the
+    // device's tuning file, and "defaults" does only that.
+    const char *tuning;
 } gpurun_context_args;
 
 // What a context settled on. It owns the handles.
@@ -40,6 +42,10 @@ typedef struct gpurun_context_info {
     uint64_t memory_bytes;         // the device's, within the memory limit
     uint64_t max_allocation_bytes; // likewise
     double build_ms;               // time spent so far compiling or loading programs
+    const char *tuning;            // the parameters in force, given or stored; empty for none
+    const char *tuning_file;       // where this device's are stored; NULL if nowhere
+    const char *tuning_state;      // of that file: "absent", "current", "stale" or "broken"
+    const char *stored_tuning;     // its parameters if it is current; otherwise empty
 } gpurun_context_info;
 
 // `args` may be NULL.
@@ -59,6 +65,13 @@ GPURUN_API void gpurun_context_trim(gpurun_context *context);
 
 // Fails if `tuning` named a parameter that no call so far has used, which is likely a typing error.
 GPURUN_API gpurun_status gpurun_context_check_tuning(const gpurun_context *context);
+
+// Fails if `tuning` is malformed, or names a parameter that no algorithm has. It needs no device.
+GPURUN_API gpurun_status gpurun_tuning_check(const char *tuning);
+
+// Replaces the tuning file of the context's device, path, schedule and lanes, which contexts opened
+// later then use. The caller answers for the values at every size and type. NULL removes the file.
+GPURUN_API gpurun_status gpurun_tuning_store(const gpurun_context *context, const char *tuning);
 
 // A further in-order queue with profiling, for the caller to release.
 GPURUN_API gpurun_status gpurun_queue_create(gpurun_context *context, cl_command_queue *queue);

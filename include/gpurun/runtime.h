@@ -2,6 +2,7 @@
 #ifndef GPURUN_RUNTIME_H
 #define GPURUN_RUNTIME_H
 
+#include <gpurun/activity.h>
 #include <gpurun/context.h>
 #include <gpurun/core.h>
 #include <gpurun/device.h>

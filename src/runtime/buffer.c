@@ -52,8 +52,9 @@ gpurun_status gpurun_fill(gpurun_context *context, cl_mem buffer, size_t offset,
     size_t bits = offset | size | sizeof pattern;
     if (size)
         TRY_CL(clEnqueueFillBuffer(context->info.queue, buffer, pattern, bits & -bits, offset, size,
-                                   0, NULL, NULL),
+                                   0, NULL, gpurun_activity_event(context)),
                "filling %zu bytes", size);
+    gpurun_observe_transfer(context, GPURUN_ACTIVITY_FILL, size, NULL);
     return GPURUN_OK;
 }
 

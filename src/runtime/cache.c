@@ -1,5 +1,4 @@
-// An entry is its data followed by a checksum. It is written under a temporary name and renamed, so
-// that other processes see all of it or nothing.
+// An entry is its data followed by a checksum.
 #include "runtime/cache.h"
 
 #include "runtime/file.h"
@@ -41,18 +40,27 @@ static uint64_t checksum(cache_key key, const void *data, size_t size)
     return XXH3_64bits_withSeed(data, size, key.low);
 }
 
-// The caller frees it. NULL if the user has no home.
-static char *entry_path(cache_key key)
+uint64_t gpurun_hash(const char *text)
+{
+    return XXH3_64bits(text, strlen(text));
+}
+
+char *gpurun_cache_folder(const char *name)
 {
     const char *base = getenv("XDG_CACHE_HOME"), *below = "";
     if (!base || base[0] != '/') { // the XDG specification says to ignore a relative path
         base = getenv("HOME");
         below = "/.cache";
     }
-    if (!base || base[0] != '/')
-        return NULL;
-    return gpurun_format("%s%s/gpurun/programs/%016" PRIx64 "%016" PRIx64, base, below, key.high,
-                         key.low);
+    return base && base[0] == '/' ? gpurun_format("%s%s/gpurun/%s", base, below, name) : NULL;
+}
+
+// The caller frees it. NULL if the user has no home.
+static char *entry_path(cache_key key)
+{
+    char name[64];
+    snprintf(name, sizeof name, "programs/%016" PRIx64 "%016" PRIx64, key.high, key.low);
+    return gpurun_cache_folder(name);
 }
 
 void *gpurun_cache_load(cache_key key, size_t *size)
@@ -82,15 +90,6 @@ size_t gpurun_cache_read(cache_key key, void *data, size_t room)
     return fits ? size : 0;
 }
 
-static void make_parent_directories(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
-
 // Entries for old drivers and edited kernels would otherwise pile up for ever.
 static void remove_unused_neighbours(char *path)
 {
@@ -112,19 +111,10 @@ static void remove_unused_neighbours(char *path)
 void gpurun_cache_store(cache_key key, const void *data, size_t size)
 {
     char *path = entry_path(key);
-    char *temporary = path ? gpurun_format("%s.XXXXXX", path) : NULL;
-    if (temporary) {
-        make_parent_directories(path);
+    uint64_t sum = checksum(key, data, size);
+    if (path) {
         remove_unused_neighbours(path);
+        gpurun_file_replace(path, data, size, &sum, sizeof sum);
     }
-    int file = temporary ? mkostemp(temporary, O_CLOEXEC) : -1;
-    if (file >= 0) {
-        uint64_t sum = checksum(key, data, size);
-        bool written =
-            write(file, data, size) == (ssize_t)size && write(file, &sum, sizeof sum) == sizeof sum;
-        if (close(file) != 0 || !written || rename(temporary, path) != 0)
-            unlink(temporary);
-    }
-    free(temporary);
     free(path);
 }

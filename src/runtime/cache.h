@@ -9,6 +9,13 @@ typedef struct {
     uint64_t low, high;
 } cache_key;
 
+// The path of a name under the cache's folder, for the caller to free; NULL if the user has no
+// home.
+char *gpurun_cache_folder(const char *name);
+
+// The same in every release.
+uint64_t gpurun_hash(const char *text);
+
 // Covers everything that decides what a compiler makes of `source`.
 cache_key gpurun_cache_key(const char *kind, const gpurun_device *device, const char *source,
                            const char *options);

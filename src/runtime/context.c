@@ -105,7 +105,8 @@ static gpurun_status apply_settings(gpurun_context *context, const gpurun_contex
     context->kernel_dir = args->kernel_dir ? strdup(args->kernel_dir) : NULL;
     if (args->kernel_dir && !context->kernel_dir)
         return NO_HOST_MEMORY();
-    return gpurun_tuning_parse(args->tuning, &context->tuning);
+    gpurun_activity_open(context);
+    return gpurun_tuning_choose(context, args->tuning);
 }
 
 gpurun_status gpurun_context_open(const gpurun_context_args *args, gpurun_context **context)
@@ -137,12 +138,15 @@ void gpurun_context_close(gpurun_context *context)
         gpurun_pinned_release(context, &context->staging[i]);
     if (context->info.queue)
         clFinish(context->info.queue);
+    gpurun_activity_close(context);
     gpurun_context_trim(context);
     gpurun_library_release(context);
     RELEASE(clReleaseCommandQueue, context->transfer_queue);
     RELEASE(clReleaseCommandQueue, context->info.queue);
     RELEASE(clReleaseContext, context->info.context);
     free(context->kernel_dir);
+    free(context->tuning_file);
+    free(context->given_tuning);
     free(context);
 }
 

@@ -2,6 +2,7 @@
 #ifndef GPURUN_RUNTIME_CONTEXT_H
 #define GPURUN_RUNTIME_CONTEXT_H
 
+#include "runtime/activity.h"
 #include "runtime/error.h"
 #include "runtime/target.h"
 #include "runtime/tuning.h"
@@ -35,6 +36,9 @@ struct gpurun_context {
     char capability_names[128];
     char *kernel_dir;
     tuning_overrides tuning;
+    char *tuning_file, *given_tuning;
+    char stored_tuning[TUNING_TEXT_SIZE];
+    activity_log log;
 
     const struct matrix_unit *matrix_units[8]; // by precision, once tested
     struct library_program *programs;

@@ -61,11 +61,15 @@ gpurun_status gpurun_program_evaluate(gpurun_context *context, const gpurun_prog
     cache_key key = gpurun_cache_key("value", context->info.device, source, options);
     gpurun_status status = GPURUN_OK;
     if (args->no_cache || gpurun_cache_read(key, value, size) != size) {
+        // To an observer, all this is part of a build.
+        gpurun_observer observer = context->log.observer;
+        context->log.observer.take = NULL;
         status = run_source(context, source, options, value, size);
+        context->log.observer = observer;
         if (status == GPURUN_OK && !args->no_cache)
             gpurun_cache_store(key, value, size);
     }
     free(source);
-    context->info.build_ms += gpurun_clock_ms() - start;
+    gpurun_activity_build(context, type, start);
     return status;
 }

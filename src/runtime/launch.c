@@ -149,11 +149,13 @@ gpurun_status gpurun_launch(gpurun_context *context, const gpurun_launch_args *a
         TRY_CL(clSetKernelArg(args->kernel, i, args->args[i].size, args->args[i].value),
                "setting argument %u of kernel %s", i, name_of(args->kernel).text);
     cl_event event = NULL;
-    cl_int code = clEnqueueNDRangeKernel(
-        queue, args->kernel, shape.dimensions, NULL, shape.global, shape.local, args->wait_count,
-        args->wait_count ? args->wait_for : NULL, args->span ? &event : NULL);
+    cl_int code = clEnqueueNDRangeKernel(queue, args->kernel, shape.dimensions, NULL, shape.global,
+                                         shape.local, args->wait_count,
+                                         args->wait_count ? args->wait_for : NULL,
+                                         args->span ? &event : gpurun_activity_event(context));
     if (code != CL_SUCCESS)
         return explain_refusal(context, args->kernel, &shape, code);
+    gpurun_activity_kernel(context, args->kernel, shape.global, shape.local, event);
     gpurun_span_extend(args->span, event);
     return GPURUN_OK;
 }

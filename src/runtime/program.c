@@ -7,14 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+char *gpurun_program_text(const gpurun_device *device, cl_program program,
+                          cl_program_build_info query)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device->id, query, 0, NULL, &size);
+    char *text = calloc(size + 1, 1);
+    if (text && size)
+        clGetProgramBuildInfo(program, device->id, query, size, text, NULL);
+    return text;
+}
+
 static gpurun_status report_build_log(const gpurun_device *device, cl_program program, cl_int code,
                                       const char *name, const char *source)
 {
-    size_t size = 0;
-    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log && size)
-        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    char *log = gpurun_program_text(device, program, CL_PROGRAM_BUILD_LOG);
     gpurun_set_cl_error(code, "compiling %s for %s", name, device->name);
     char translated[8192] = "";
     FILE *out = log ? fmemopen(translated, sizeof translated - 1, "w") : NULL;
@@ -39,8 +46,8 @@ static gpurun_status build(const gpurun_device *device, const char *options, con
     return status;
 }
 
-static gpurun_status build_binary(gpurun_context *context, const void *binary, size_t size,
-                                  const char *options, const char *name, cl_program *program)
+gpurun_status gpurun_program_from_binary(gpurun_context *context, const void *binary, size_t size,
+                                         const char *options, const char *name, cl_program *program)
 {
     const gpurun_device *device = context->info.device;
     cl_int code;
@@ -50,15 +57,15 @@ static gpurun_status build_binary(gpurun_context *context, const void *binary, s
     return build(device, options, name, "", program);
 }
 
-// With a zero after it, for the caller to free; or NULL. The caller's context may have several
-// devices, and a program has a binary slot for each.
-static char *binary_of(cl_device_id device, cl_program program, size_t *size)
+// The caller's context may have several devices, and a program has a binary slot for each.
+char *gpurun_program_binary(cl_device_id device, cl_program program, size_t *size)
 {
     enum { MAX_DEVICES = 64 };
     cl_device_id devices[MAX_DEVICES] = {0};
     size_t sizes[MAX_DEVICES] = {0};
     char *binaries[MAX_DEVICES] = {0};
-    if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL) ||
+    size_t listed; // in bytes; rusticl aborts if it is offered more slots than that
+    if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed) ||
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
         return NULL;
     for (int i = 0; i < MAX_DEVICES; i++) {
@@ -66,8 +73,7 @@ static char *binary_of(cl_device_id device, cl_program program, size_t *size)
             continue;
         *size = sizes[i];
         binaries[i] = calloc(sizes[i] + 1, 1);
-        if (binaries[i] &&
-            clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL))
+        if (binaries[i] && clGetProgramInfo(program, CL_PROGRAM_BINARIES, listed, binaries, NULL))
             RELEASE(free, binaries[i]);
         return binaries[i];
     }
@@ -79,13 +85,14 @@ static gpurun_status retarget(gpurun_context *context, const char *options, cons
                               cl_program *program)
 {
     size_t size;
-    char *ptx = binary_of(context->info.device->id, *program, &size), *changed = NULL;
+    char *ptx = gpurun_program_binary(context->info.device->id, *program, &size), *changed = NULL;
     gpurun_status status = ptx ? gpurun_ptx_retarget(ptx, &changed)
                                : FAIL(GPURUN_BUILD_FAILED, "cannot read the binary of %s", name);
     if (status != GPURUN_OK || changed)
         RELEASE(clReleaseProgram, *program);
     if (changed)
-        status = build_binary(context, changed, strlen(changed) + 1, options, name, program);
+        status = gpurun_program_from_binary(context, changed, strlen(changed) + 1, options, name,
+                                            program);
     free(changed);
     free(ptx);
     return status;
@@ -108,7 +115,7 @@ static cl_program program_from_cache(gpurun_context *context, cache_key key, con
     void *binary = gpurun_cache_load(key, &size);
     cl_program program = NULL;
     if (binary)
-        build_binary(context, binary, size, options, "the cache", &program);
+        gpurun_program_from_binary(context, binary, size, options, "the cache", &program);
     free(binary);
     return program;
 }
@@ -116,7 +123,7 @@ static cl_program program_from_cache(gpurun_context *context, cache_key key, con
 static void store_in_cache(cl_device_id device, cl_program program, cache_key key)
 {
     size_t size;
-    char *binary = binary_of(device, program, &size);
+    char *binary = gpurun_program_binary(device, program, &size);
     if (binary)
         gpurun_cache_store(key, binary, size);
     free(binary);
@@ -142,7 +149,7 @@ gpurun_status gpurun_program_load(gpurun_context *context, const source_request 
             store_in_cache(context->info.device->id, *program, key);
     }
     free(source);
-    context->info.build_ms += gpurun_clock_ms() - start;
+    gpurun_activity_build(context, name, start);
     return status;
 }
 

@@ -15,4 +15,13 @@ gpurun_status gpurun_program_load(gpurun_context *context, const source_request 
 gpurun_status gpurun_program_compile(gpurun_context *context, const char *source,
                                      const char *options, const char *name, cl_program *program);
 
+gpurun_status gpurun_program_from_binary(gpurun_context *context, const void *binary, size_t size,
+                                         const char *options, const char *name,
+                                         cl_program *program);
+
+// Both end with a zero, and are for the caller to free; or are NULL.
+char *gpurun_program_binary(cl_device_id device, cl_program program, size_t *size);
+char *gpurun_program_text(const gpurun_device *device, cl_program program,
+                          cl_program_build_info query);
+
 #endif

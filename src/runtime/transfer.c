@@ -57,6 +57,7 @@ static gpurun_status write_pieces(gpurun_context *context, transfer to, const ch
         TRY_CL(clEnqueueWriteBuffer(to.queue, to.buffer, CL_FALSE, to.offset + done, size, staging,
                                     0, NULL, &pending[turn]),
                "uploading %zu bytes", to.size);
+        gpurun_observe_transfer(context, GPURUN_ACTIVITY_UPLOAD, size, pending[turn]);
         TRY_CL(clFlush(to.queue), "starting an upload");
     }
     return GPURUN_OK;
@@ -68,8 +69,9 @@ gpurun_status gpurun_transfer_write(gpurun_context *context, transfer to, const 
         return GPURUN_OK;
     if (!uses_staging(context, to.size)) {
         TRY_CL(clEnqueueWriteBuffer(to.queue, to.buffer, CL_TRUE, to.offset, to.size, data, 0, NULL,
-                                    NULL),
+                                    gpurun_activity_event(context)),
                "uploading %zu bytes", to.size);
+        gpurun_observe_transfer(context, GPURUN_ACTIVITY_UPLOAD, to.size, NULL);
         // A blocking write only promises that the data was taken, not that it has arrived.
         TRY_CL(clFinish(to.queue), "waiting for an upload");
         return GPURUN_OK;
@@ -86,11 +88,12 @@ static gpurun_status read_pieces(gpurun_context *context, transfer from, transfe
     size_t pieces = divide_up(from.size, step);
     for (size_t next = 0; next <= pieces; next++) {
         if (next < pieces) {
+            size_t size = smaller(step, from.size - next * step);
             TRY_CL(clEnqueueReadBuffer(from.queue, from.buffer, CL_FALSE, from.offset + next * step,
-                                       smaller(step, from.size - next * step),
-                                       context->staging[next % 2].data, 0, NULL,
+                                       size, context->staging[next % 2].data, 0, NULL,
                                        &pending[next % 2]),
                    "downloading %zu bytes", from.size);
+            gpurun_observe_transfer(context, GPURUN_ACTIVITY_DOWNLOAD, size, pending[next % 2]);
             TRY_CL(clFlush(from.queue), "starting a download");
         }
         if (next > 0) {
@@ -104,12 +107,13 @@ static gpurun_status read_pieces(gpurun_context *context, transfer from, transfe
 }
 
 // With shared memory, mapping copies nothing.
-static gpurun_status read_mapped(transfer from, transfer_sink sink)
+static gpurun_status read_mapped(gpurun_context *context, transfer from, transfer_sink sink)
 {
     cl_int code;
     void *data = clEnqueueMapBuffer(from.queue, from.buffer, CL_TRUE, CL_MAP_READ, from.offset,
-                                    from.size, 0, NULL, NULL, &code);
+                                    from.size, 0, NULL, gpurun_activity_event(context), &code);
     TRY(CL_STATUS(code, "mapping %zu bytes", from.size));
+    gpurun_observe_transfer(context, GPURUN_ACTIVITY_DOWNLOAD, from.size, NULL);
     gpurun_status status = sink.take(sink.user, data, from.size);
     code = clEnqueueUnmapMemObject(from.queue, from.buffer, data, 0, NULL, NULL);
     code = code == CL_SUCCESS ? clFinish(from.queue) : code;
@@ -121,7 +125,7 @@ gpurun_status gpurun_transfer_read(gpurun_context *context, transfer from, trans
     if (from.size == 0)
         return GPURUN_OK;
     if (!uses_staging(context, from.size) || sink.item_size > PIECE_BYTES)
-        return read_mapped(from, sink);
+        return read_mapped(context, from, sink);
     TRY(make_staging(context));
     cl_event pending[STAGING_BUFFERS] = {0};
     context->staging_busy = true;
@@ -155,7 +159,9 @@ gpurun_status gpurun_download(gpurun_context *context, cl_mem buffer, size_t off
     if (uses_staging(context, size))
         return gpurun_transfer_read(context, from, (transfer_sink){append, &data, 1});
     if (size)
-        TRY_CL(clEnqueueReadBuffer(from.queue, buffer, CL_TRUE, offset, size, data, 0, NULL, NULL),
+        TRY_CL(clEnqueueReadBuffer(from.queue, buffer, CL_TRUE, offset, size, data, 0, NULL,
+                                   gpurun_activity_event(context)),
                "downloading %zu bytes", size);
+    gpurun_observe_transfer(context, GPURUN_ACTIVITY_DOWNLOAD, size, NULL);
     return GPURUN_OK;
 }

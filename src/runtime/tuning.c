@@ -9,7 +9,7 @@
 gpurun_status gpurun_tuning_parse(const char *text, tuning_overrides *overrides)
 {
     *overrides = (tuning_overrides){0};
-    while (text && *text) {
+    while (text && *text && strcmp(text, "defaults") != 0) {
         if (overrides->count == COUNT_OF(overrides->entries))
             return INVALID("at most %u tuning parameters can be set", overrides->count);
         size_t length = strcspn(text, "=,");
@@ -25,12 +25,55 @@ gpurun_status gpurun_tuning_parse(const char *text, tuning_overrides *overrides)
     return GPURUN_OK;
 }
 
+gpurun_status gpurun_tuning_choose(gpurun_context *context, const char *given)
+{
+    gpurun_tuning_load(context);
+    context->info.tuning = "";
+    if (given && *given) {
+        context->info.tuning = context->given_tuning = strdup(given);
+        return context->given_tuning ? gpurun_tuning_parse(given, &context->tuning)
+                                     : NO_HOST_MEMORY();
+    }
+    // Stored values were checked with the library's own kernels, and not with edited ones.
+    if (!context->kernel_dir &&
+        gpurun_tuning_parse(context->stored_tuning, &context->tuning) == GPURUN_OK)
+        context->info.tuning = context->stored_tuning;
+    else
+        context->tuning.count = 0;
+    context->tuning.stored = true;
+    return GPURUN_OK;
+}
+
+static gpurun_status check_name(const char *name)
+{
+    char family[512] = "";
+    size_t prefix = strcspn(name, ".") + 1;
+    for (const char *const *known = gpurun_tunable_names; *known; known++) {
+        if (strcmp(*known, name) == 0)
+            return GPURUN_OK;
+        if (strncmp(*known, name, prefix) == 0)
+            snprintf(family + strlen(family), sizeof family - strlen(family), "%s%s",
+                     family[0] ? ", " : "; there are ", *known);
+    }
+    return INVALID("there is no tuning parameter \"%s\"%s", name, family);
+}
+
+gpurun_status gpurun_tuning_check(const char *tuning)
+{
+    tuning_overrides overrides;
+    TRY(gpurun_tuning_parse(tuning, &overrides));
+    for (unsigned i = 0; i < overrides.count; i++)
+        TRY(check_name(overrides.entries[i].name));
+    return GPURUN_OK;
+}
+
 gpurun_status gpurun_tuned(gpurun_context *context, const tunable *parameter, unsigned *value)
 {
     *value = context->target.cpu_schedule ? parameter->cpu : parameter->gpu;
     tuning_overrides *overrides = &context->tuning;
     for (unsigned i = 0; i < overrides->count; i++) {
-        if (strcmp(overrides->entries[i].name, parameter->name) != 0)
+        if (strcmp(overrides->entries[i].name, parameter->name) != 0 ||
+            (overrides->stored && overrides->entries[i].value > parameter->most))
             continue;
         overrides->entries[i].used = true;
         *value = overrides->entries[i].value;
@@ -55,7 +98,7 @@ gpurun_status gpurun_tuned_group(gpurun_context *context, const tunable *paramet
 gpurun_status gpurun_context_check_tuning(const gpurun_context *context)
 {
     for (unsigned i = 0; context && i < context->tuning.count; i++)
-        if (!context->tuning.entries[i].used)
+        if (!context->tuning.entries[i].used && !context->tuning.stored)
             return INVALID("this work has no tuning parameter \"%s\"",
                            context->tuning.entries[i].name);
     return GPURUN_OK;

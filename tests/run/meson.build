@@ -1,2 +1,1 @@
-test_names += [
-]
+test_names += ['run/arguments', 'run/checks', 'run/jobs', 'run/observation', 'run/tuning']

@@ -9,7 +9,9 @@
 #include <strings.h>
 
 const option general_options[] = {
-    {"format", "json|table|markdown|csv", "how to print the report (default json)"},
+    {"format", "json|table|markdown|csv|junit", "how to print the report (default json)"},
+    {"profile", NULL, "report each kernel's time, registers, spills, local memory and occupancy"},
+    {"trace", "FILE", "save a timeline of builds, transfers and kernels, which Perfetto opens"},
     {"help", NULL, "show this text"},
     {0},
 };

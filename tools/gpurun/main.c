@@ -1,10 +1,21 @@
 #include "command.h"
 #include "driver_cache.h"
 #include "report/report.h"
+#include "run/junit.h"
+#include "run/observation.h"
+
+#include <gpurun/context.h>
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+
+static bool print(const arguments *given, const cJSON *report, int format)
+{
+    const char *name = option_text(given, "format");
+    return name && strcmp(name, "junit") == 0 ? junit_print(report, stdout)
+                                              : report_print(report, format, stdout);
+}
 
 static bool execute_command(const command *chosen, int argc, char **argv)
 {
@@ -17,8 +28,11 @@ static bool execute_command(const command *chosen, int argc, char **argv)
         help_print(chosen, stdout);
     } else if (done) {
         driver_cache_ensure();
-        done = chosen->run(&given, report) && report_print(report, format, stdout) &&
+        done = succeeded(gpurun_tuning_check(option_text(&given, "tune"))) &&
+               observation_start(&given) && chosen->run(&given, report) &&
+               observation_finish(report) && print(&given, report, format) &&
                report_checks_passed(report);
+        observation_close();
     }
     cJSON_Delete(report);
     return done;

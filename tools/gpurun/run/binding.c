@@ -135,7 +135,7 @@ static bool mentions(const spool *source, const char *word)
 
 // Pixels of 8 and 16 bits are either integers or fractions, and a kernel that takes one for the
 // other gets undefined values. Unless the user says which, the source does.
-static bool choose_pixels(const launch *step, const char **text, bool *integers)
+static bool choose_pixels(const launch *step, const char **text, bool *integers, bool *mixed)
 {
     const char *colon = strchr(*text, ':');
     *integers = strncmp(*text, "integer:", 8) == 0;
@@ -143,11 +143,17 @@ static bool choose_pixels(const launch *step, const char **text, bool *integers)
         *text = colon + 1;
         return true;
     }
-    spool source = {.name = step->plan->file};
-    bool read = spool_load(&source, source.name);
-    *integers = read && !mentions(&source, "_imagef") &&
-                (mentions(&source, "_imageui") || mentions(&source, "_imagei"));
-    spool_free(&source);
+    bool read = true, as_floats = false;
+    for (const setting *file = step->plan->files; read && file; file = file->next) {
+        spool source = {.name = file->name};
+        read = spool_load(&source, source.name);
+        as_floats = as_floats || (read && mentions(&source, "_imagef"));
+        *integers =
+            *integers || (read && (mentions(&source, "_imageui") || mentions(&source, "_imagei")));
+        spool_free(&source);
+    }
+    *mixed = *integers && as_floats;
+    *integers = *integers && !as_floats;
     return read;
 }
 
@@ -155,7 +161,8 @@ static bool fill_buffer(const binding *at, const char *text, buffer *made)
 {
     const gpurun_parameter *parameter = at->parameter;
     made->is_image = parameter->kind == GPURUN_PARAMETER_IMAGE;
-    if (made->is_image && !choose_pixels(at->step, &text, &made->integer_pixels))
+    bool mixed = false;
+    if (made->is_image && !choose_pixels(at->step, &text, &made->integer_pixels, &mixed))
         return false;
     if (text[0] == '{' && parameter->size) {
         gpurun_type type = parameter->type ? parameter->type : GPURUN_U8;
@@ -166,7 +173,7 @@ static bool fill_buffer(const binding *at, const char *text, buffer *made)
                evaluate(&value, made->initial.mapping);
     }
     const char *type = gpurun_type_name(parameter->type ? parameter->type : GPURUN_U8);
-    if (value_count_numbers(text) == 1)
+    if (value_is_number(text))
         return fail_input("it takes an array: a file, %s[COUNT] for the kernel to fill, or "
                           "%s[1]=%s for one element",
                           type, type, text);
@@ -174,6 +181,11 @@ static bool fill_buffer(const binding *at, const char *text, buffer *made)
     gpurun_type usual = made->is_image ? GPURUN_F32 : parameter->type;
     if (!value_array(&scope, text, usual, &made->initial, &made->poisoned))
         return false;
+    gpurun_type held = made->initial.type;
+    if (mixed && !gpurun_type_is_float(held) && gpurun_type_size(held) < 4)
+        return fail_input("the source takes pixels both as floats and as integers; write "
+                          "normalized:%s or integer:%s",
+                          text, text);
     if (made->poisoned && parameter->read_only)
         return fail_input("the kernel only reads it, so it needs contents: a file, %s=random or "
                           "%s=0",
@@ -190,7 +202,9 @@ static bool find_buffer(const binding *at, buffer **found)
         return true;
     if (!text) {
         name = at->parameter->name, text = at->text;
-        if (buffer_find(owner->buffers, name) || setting_value(owner->test->buffers, name))
+        if ((*found = buffer_find(owner->buffers, name)) && strcmp((*found)->text, text) == 0)
+            return true;
+        if (*found || setting_value(owner->test->buffers, name))
             return fail_input("the test has another buffer called %s; declare this one under "
                               "\"buffers\", with a name of its own",
                               name);
@@ -200,6 +214,7 @@ static bool find_buffer(const binding *at, buffer **found)
         end = &(*end)->next;
     *found = *end = keep(sizeof **end);
     (*found)->name = name;
+    (*found)->text = text;
     return fill_buffer(at, text, *found);
 }
 
@@ -245,13 +260,14 @@ static bool bind_parameter(const binding *at, cl_sampler *sampler)
 static const char *argument_for(const trial *owner, const launch *step, const char *name)
 {
     const char *text = setting_value(step->plan->args, name);
+    text = text ? text : setting_value(step->plan->shared_args, name);
     bool shared = setting_value(owner->test->buffers, name) || buffer_find(owner->buffers, name);
     return text ? text : shared ? name : NULL;
 }
 
 static bool check_names(const trial *owner, const launch *step)
 {
-    const gpurun_signature *signature = step->signature;
+    const gpurun_signature *signature = &step->signature;
     for (const setting *arg = step->plan->args; arg; arg = arg->next) {
         unsigned i = 0;
         while (i < signature->count && strcmp(signature->parameters[i].name, arg->name) != 0)
@@ -270,7 +286,7 @@ static bool check_names(const trial *owner, const launch *step)
 
 bool launch_bind(trial *self, launch *step)
 {
-    const gpurun_signature *signature = step->signature;
+    const gpurun_signature *signature = &step->signature;
     gpurun_arg *args = keep(signature->count * sizeof *args);
     step->samplers = keep(signature->count * sizeof(cl_sampler));
     step->args.args = args;
@@ -279,8 +295,10 @@ bool launch_bind(trial *self, launch *step)
     for (unsigned i = 0; done && i < signature->count; i++) {
         const gpurun_parameter *parameter = &signature->parameters[i];
         binding at = {self, step, parameter, argument_for(self, step, parameter->name), &args[i]};
-        done = bind_parameter(&at, &step->samplers[i]) ||
-               failure_prefix("argument %s=%.80s: ", parameter->name, at.text);
+        const char *declared = setting_value(self->test->buffers, at.text);
+        done =
+            bind_parameter(&at, &step->samplers[i]) ||
+            failure_prefix("argument %s=%.80s: ", parameter->name, declared ? declared : at.text);
     }
     return done || fail_with_signature(signature);
 }

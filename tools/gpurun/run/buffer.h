@@ -7,12 +7,12 @@
 #include <gpurun/runtime.h>
 
 typedef struct buffer {
-    const char *name;
-    host_array initial;  // what every run starts from
-    host_array expected; // its type is 0 if nothing is
-    host_array result;   // after the checked run, if a kernel may write it
-    bool poisoned;       // it has no contents of its own
-    bool unchecked;      // expected to hold "any"
+    const char *name, *text; // as the user gave it
+    host_array initial;      // what every run starts from
+    host_array expected;     // its type is 0 if nothing is
+    host_array result;       // after the checked run, if a kernel may write it
+    bool poisoned;           // it has no contents of its own
+    bool unchecked;          // expected to hold "any"
     bool writable, changed;
     bool is_image, integer_pixels;
 

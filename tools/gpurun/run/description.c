@@ -1,5 +1,5 @@
 // A trial as a result in the report.
-#include "report/report.h"
+#include "run/sizes.h"
 #include "run/trial.h"
 
 #include <math.h>
@@ -12,21 +12,15 @@ static cJSON *json_settings(const setting *list)
     return object;
 }
 
-static cJSON *json_range(const size_t range[3])
-{
-    cJSON *list = cJSON_CreateArray();
-    for (int d = 0; d < 3 && range[d]; d++)
-        cJSON_AddItemToArray(list, json_count(range[d]));
-    return list;
-}
-
 static cJSON *describe_steps(const trial *self)
 {
     cJSON *steps = cJSON_CreateArray();
     for (const launch *step = self->launches; step; step = step->next) {
         cJSON *item = cJSON_CreateObject();
-        cJSON_AddItemToObject(item, "file", json_text(step->plan->file));
-        cJSON_AddItemToObject(item, "kernel", json_text(step->signature->name));
+        cJSON *files = cJSON_AddArrayToObject(item, "files");
+        for (const setting *file = step->plan->files; file; file = file->next)
+            cJSON_AddItemToArray(files, json_text(file->name));
+        cJSON_AddItemToObject(item, "kernel", json_text(step->signature.name));
         cJSON_AddItemToObject(item, "defines", json_settings(step->defines));
         cJSON_AddItemToObject(item, "global", json_range(step->args.global));
         if (step->args.local[0])
@@ -60,8 +54,7 @@ static cJSON *describe_check(const trial *self, const cJSON *outputs)
                                                                    : "skipped");
     cJSON_AddStringToObject(check, "method", method);
     if (self->faults)
-        cJSON_AddItemToObject(check, "detail",
-                              json_text(keep_text("%s: %s", self->name, self->faults)));
+        cJSON_AddItemToObject(check, "detail", json_text(self->faults));
     return check;
 }
 

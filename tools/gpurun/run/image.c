@@ -1,5 +1,5 @@
-// Two-dimensional images and their samplers. No device has three channels, so a fourth is added on
-// the way there, and dropped on the way back.
+// Two-dimensional images and their samplers. No device has three channels, and some lack two, so
+// those are padded to four on the way there, and cut down again on the way back.
 #include "run/buffer.h"
 
 #include "workloads/input.h"
@@ -25,6 +25,11 @@ static size_t channels_of(const buffer *self)
     return self->initial.shape.rank == 3 ? self->initial.shape.extent[2] : 1;
 }
 
+static bool is_padded(const buffer *self)
+{
+    return channels_of(self) == 2 || channels_of(self) == 3;
+}
+
 bool pixels_create(gpurun_context *context, buffer *self)
 {
     const gpurun_context_info *info = gpurun_context_about(context);
@@ -42,9 +47,7 @@ bool pixels_create(gpurun_context *context, buffer *self)
                           self->name, extent[1], extent[0], info->device->name, most[0], most[1]);
 
     cl_image_format format = {
-        .image_channel_order = channels == 1   ? CL_R
-                               : channels == 2 ? CL_RG
-                                               : CL_RGBA,
+        .image_channel_order = channels == 1 ? CL_R : CL_RGBA,
         .image_channel_data_type = self->integer_pixels ? channel_types[pixels->type].integer
                                                         : channel_types[pixels->type].normalized,
     };
@@ -68,8 +71,11 @@ static bool transfer(gpurun_context *context, const buffer *self, bool reads, co
                                              (void *)pixels, 0, NULL, &event)
                         : clEnqueueWriteImage(queue, self->memory, CL_TRUE, origin, region, 0, 0,
                                               pixels, 0, NULL, &event);
-    if (code == CL_SUCCESS)
+    if (code == CL_SUCCESS) {
+        gpurun_observe_transfer(context, reads ? GPURUN_ACTIVITY_DOWNLOAD : GPURUN_ACTIVITY_UPLOAD,
+                                array_bytes(&self->initial), event);
         clReleaseEvent(event);
+    }
     return cl_succeeded(code, "transferring the image", self->name);
 }
 
@@ -78,22 +84,26 @@ static bool allocate_padded(const buffer *self, host_array *padded)
     array_shape shape = self->initial.shape;
     shape.extent[2] = 4;
     gpurun_type type = self->initial.type;
-    return array_allocate(type, &shape, padded) &&
-           value_numbers(channel_types[type].opaque, NULL, type, padded->count, padded->mapping);
+    if (!array_allocate(type, &shape, padded) ||
+        !value_numbers(keep_text("0,0,0,%s", channel_types[type].opaque), NULL, type, 4,
+                       padded->mapping))
+        return false;
+    repeat_bytes(padded->mapping, 4 * gpurun_type_size(type), array_bytes(padded));
+    return true;
 }
 
 static void copy_colours(const host_array *from, const host_array *to)
 {
     size_t from_step = from->shape.extent[2], to_step = to->shape.extent[2];
-    size_t size = gpurun_type_size(to->type);
+    size_t size = gpurun_type_size(to->type), shared = from_step < to_step ? from_step : to_step;
     for (size_t pixel = 0; pixel < to->count / to_step; pixel++)
         memcpy((char *)to->mapping + pixel * to_step * size,
-               (const char *)from->data + pixel * from_step * size, 3 * size);
+               (const char *)from->data + pixel * from_step * size, shared * size);
 }
 
 bool pixels_restore(gpurun_context *context, const buffer *self)
 {
-    if (channels_of(self) != 3)
+    if (!is_padded(self))
         return transfer(context, self, false, self->initial.data);
     host_array padded;
     bool done = allocate_padded(self, &padded);
@@ -106,7 +116,7 @@ bool pixels_restore(gpurun_context *context, const buffer *self)
 
 bool pixels_fetch(gpurun_context *context, const buffer *self)
 {
-    if (channels_of(self) != 3)
+    if (!is_padded(self))
         return transfer(context, self, true, self->result.mapping);
     host_array padded;
     bool done = allocate_padded(self, &padded) && transfer(context, self, true, padded.mapping);

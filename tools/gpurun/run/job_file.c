@@ -31,18 +31,25 @@ static bool check_members(const cJSON *object, const char *what)
     return true;
 }
 
+static bool is_listed(const char *key, const char *keys)
+{
+    for (; *keys; keys += strspn(keys, ", ")) {
+        size_t length = strcspn(keys, ",");
+        if (strlen(key) == length && strncmp(key, keys, length) == 0)
+            return true;
+        keys += length;
+    }
+    return false;
+}
+
 // A misspelt "expect" must not pass as a test that expects nothing.
 static bool check_keys(const cJSON *object, const char *what, const char *keys)
 {
     if (!check_members(object, what))
         return false;
-    for (const cJSON *item = object->child; item; item = item->next) {
-        const setting *key = setting_split(keys);
-        while (key && strcmp(key->name, item->string) != 0)
-            key = key->next;
-        if (!key)
+    for (const cJSON *item = object->child; item; item = item->next)
+        if (!is_listed(item->string, keys))
             return fail_input("%s has no key \"%s\"; it takes %s", what, item->string, keys);
-    }
     return true;
 }
 
@@ -118,25 +125,38 @@ static bool read_settings(const level *at, const char *key, setting **list)
         const char *value;
         if (!value_text(item, &value))
             return false;
+        if (cJSON_GetArraySize(item) == 1 && is_listed(key, "args, buffers, expect") &&
+            cJSON_IsNumber(item->child))
+            value = keep_text("%s,", value); // an array of one, and not a number
         setting_put(list, keep_text("%s", item->string), value);
+    }
+    return true;
+}
+
+static bool read_paths(const level *at, const char *key, const test_plan *test, setting **paths)
+{
+    const cJSON *item = inherited(at, key);
+    bool is_list = cJSON_IsArray(item);
+    if (cJSON_GetArraySize(item) > MAX_MEMBERS)
+        return fail_input("\"%s\" may have at most %d paths", key, MAX_MEMBERS);
+    for (item = is_list ? item->child : item; item; item = is_list ? item->next : NULL) {
+        if (!cJSON_IsString(item))
+            return fail_input("\"%s\" takes a path or a list of paths", key);
+        setting_put(paths, plan_path(test, keep_text("%s", item->valuestring)), "");
     }
     return true;
 }
 
 static bool read_step(const level *at, const test_plan *test, step_plan *step)
 {
-    const char *folders = NULL;
-    if (!read_text(at, "file", &step->file) || !read_text(at, "kernel", &step->kernel) ||
-        !read_text(at, "global", &step->global) || !read_text(at, "local", &step->local) ||
-        !read_text(at, "options", &step->options) || !read_text(at, "include", &folders) ||
-        !read_settings(at, "defines", &step->defines) || !read_settings(at, "args", &step->args))
-        return false;
-    if (!step->file)
-        return fail_input("\"file\" is missing: it names the kernel's source");
-    step->file = plan_path(test, step->file);
-    for (const setting *each = folders ? setting_split(folders) : NULL; each; each = each->next)
-        setting_put(&step->includes, plan_path(test, each->name), "");
-    return true;
+    return read_paths(at, "file", test, &step->files) &&
+           (step->files || fail_input("\"file\" is missing: it names the kernel's source")) &&
+           read_paths(at, "include", test, &step->includes) &&
+           read_text(at, "kernel", &step->kernel) && read_text(at, "global", &step->global) &&
+           read_text(at, "local", &step->local) && read_text(at, "options", &step->options) &&
+           read_settings(at, "defines", &step->defines) &&
+           read_settings(&(level){at->object, NULL}, "args", &step->args) &&
+           (!at->above || read_settings(at->above, "args", &step->shared_args));
 }
 
 // The first entry of the level's list; or, if it has no such list, NULL.
@@ -144,8 +164,8 @@ static bool first_entry(const level *at, const char *key, const cJSON **first)
 {
     const cJSON *list = inherited(at, key);
     *first = list ? list->child : NULL;
-    if (list && !(cJSON_IsArray(list) && list->child))
-        return fail_input("\"%s\" must be a list, in brackets, and not empty", key);
+    if (list && !(cJSON_IsArray(list) && list->child && cJSON_GetArraySize(list) <= MAX_MEMBERS))
+        return fail_input("\"%s\" must be a list, in brackets, of 1 to %d", key, MAX_MEMBERS);
     return true;
 }
 
@@ -170,8 +190,9 @@ static bool read_test(const level *at, test_plan *test)
     return true;
 }
 
-static bool read_tests(const cJSON *root, const char *folder, test_plan **tests)
+static bool read_tests(const cJSON *root, const char *path, test_plan **tests)
 {
+    const char *name = basename(path), *folder = keep_text("%.*s", (int)(name - path), path);
     const level file = {root, NULL};
     const cJSON *schema = inherited(&file, "schema"), *entry;
     if (schema && cJSON_GetNumberValue(schema) != SCHEMA)
@@ -181,12 +202,11 @@ static bool read_tests(const cJSON *root, const char *folder, test_plan **tests)
     for (int number = 1; entry || number == 1; number++, tests = &(*tests)->next) {
         *tests = keep(sizeof **tests);
         (*tests)->folder = folder;
+        (*tests)->name = entry ? keep_text("test %d", number) : name;
         if (!entry)
             return read_test(&file, *tests);
         if (!check_keys(entry, "a test", TEST_KEYS) || !read_test(&(level){entry, &file}, *tests))
             return failure_prefix("test %d: ", number);
-        if (!(*tests)->name)
-            (*tests)->name = keep_text("test %d", number);
         entry = entry->next;
     }
     return true;
@@ -212,10 +232,8 @@ bool plan_from_job_file(const char *path, test_plan **tests)
     spool file = {.name = path};
     if (!spool_load(&file, path))
         return spool_free(&file), false;
-    const char *slash = strrchr(path, '/');
-    const char *folder = keep_text("%.*s", slash ? (int)(slash + 1 - path) : 0, path);
     cJSON *root = NULL;
-    bool valid = parse(&file, &root) && read_tests(root, folder, tests);
+    bool valid = parse(&file, &root) && read_tests(root, path, tests);
     cJSON_Delete(root);
     spool_free(&file);
     return valid || failure_prefix("%s: ", path);

@@ -6,7 +6,7 @@
 
 enum { SHOWN_ELEMENTS = 4 };
 
-static cJSON *json_range(const host_array *array, size_t first, size_t end)
+static cJSON *json_elements(const host_array *array, size_t first, size_t end)
 {
     cJSON *list = cJSON_CreateArray();
     for (size_t i = first; i < end; i++)
@@ -23,8 +23,8 @@ static cJSON *describe_array(const host_array *array)
         cJSON_AddItemToArray(shape, json_count(array->shape.extent[i]));
     size_t count = array->count, first = count < SHOWN_ELEMENTS ? count : SHOWN_ELEMENTS;
     size_t last = count - first < SHOWN_ELEMENTS ? first : count - SHOWN_ELEMENTS;
-    cJSON_AddItemToObject(item, "first", json_range(array, 0, first));
-    cJSON_AddItemToObject(item, "last", json_range(array, last, count));
+    cJSON_AddItemToObject(item, "first", json_elements(array, 0, first));
+    cJSON_AddItemToObject(item, "last", json_elements(array, last, count));
     return item;
 }
 

@@ -13,7 +13,7 @@
 enum { THOROUGH_SAMPLES = 3, USUAL_SAMPLES = 21 };
 
 // A CPU's driver may compile at the first launch, which the time limit is not about.
-#define COMPILING_S 120.0
+#define COMPILING_S 30.0
 
 typedef struct {
     trial *owner;
@@ -59,7 +59,7 @@ static gpurun_status enqueue(void *user, gpurun_span *span)
 static bool take_sample(trial *self, const launch *step, stopwatch *watch, double *ms)
 {
     const char *device = gpurun_context_about(self->context)->device->name;
-    supervisor_note("kernel %s of %s was running on %s", step->signature->name, self->name, device);
+    supervisor_note("kernel %s of %s was running on %s", step->signature.name, self->name, device);
     launching now = {self, step, .first = !watch->calibrated};
     watch->context = self->context;
     watch->count = 1;
@@ -67,14 +67,14 @@ static bool take_sample(trial *self, const launch *step, stopwatch *watch, doubl
     bool done = succeeded(stopwatch_run(watch, 1, enqueue, NULL, &now)) &&
                 succeeded(stopwatch_collect(watch));
     supervisor_limit(0, 0);
-    supervisor_note("cleaning up after kernel %s of %s on %s", step->signature->name, self->name,
+    supervisor_note("cleaning up after kernel %s of %s on %s", step->signature.name, self->name,
                     device);
     *ms = watch->samples[0];
     self->host_clock = self->host_clock || watch->host_clock;
     if (!done && self->launched)
         failure_prefix("kernel %s failed on the device; if it makes a stray access, --sanitize "
                        "finds it: ",
-                       step->signature->name);
+                       step->signature.name);
     return done;
 }
 
@@ -85,7 +85,7 @@ static bool check_guards(trial *self, const launch *step)
         if (!buffer_check_guards(self->context, each, &damage))
             return false;
         if (damage)
-            trial_fault(self, keep_text("%s %s", step->signature->name, damage));
+            trial_fault(self, keep_text("%s %s", step->signature.name, damage));
     }
     return true;
 }

@@ -7,15 +7,22 @@ cli_sources += files(
   'image.c',
   'job_file.c',
   'judgement.c',
+  'junit.c',
   'launches.c',
+  'observation.c',
   'plan.c',
   'preparation.c',
+  'profile.c',
   'run.c',
   'sanitizer.c',
   'series.c',
   'settings.c',
   'supervisor.c',
   'sweep.c',
+  'trace.c',
+  'tunable_algorithms.c',
+  'tune.c',
+  'tuner.c',
   'values.c',
 )
-more_commands += ['run']
+more_commands += ['run', 'tune']

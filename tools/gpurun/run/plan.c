@@ -66,11 +66,12 @@ static bool plan_one_launch(const arguments *given, test_plan **tests)
         return fail_input("--test chooses among the tests of a .json job file");
     step_plan *step = keep(sizeof *step);
     *step = (step_plan){
-        .file = given->files[0],
         .kernel = option_text(given, "kernel"),
         .global = option_text(given, "global"),
         .local = option_text(given, "local"),
     };
+    for (int i = 0; i < given->file_count; i++)
+        setting_put(&step->files, given->files[i], "");
     *tests = keep(sizeof **tests);
     **tests = (test_plan){.folder = "", .steps = step};
     return read_settings(given, "arg", NULL, &step->args) &&
@@ -83,12 +84,14 @@ static bool plan_job(const arguments *given, test_plan **tests)
     for (size_t i = 0; i < COUNT_OF(in_the_file); i++)
         if (option_text(given, in_the_file[i]))
             return fail_input("with a job file, --%s belongs in the file", in_the_file[i]);
+    if (given->file_count > 1)
+        return fail_input("run takes one job file, not \"%s\" as well", given->files[1]);
     if (!plan_from_job_file(given->files[0], tests))
         return false;
 
     const char *pattern = option_text(given, "test");
     for (test_plan **link = tests; pattern && *link;) {
-        if ((*link)->name && fnmatch(pattern, (*link)->name, 0) == 0)
+        if (fnmatch(pattern, (*link)->name, 0) == 0)
             link = &(*link)->next;
         else
             *link = (*link)->next;

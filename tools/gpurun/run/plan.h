@@ -19,13 +19,15 @@ typedef struct setting {
 void setting_put(setting **list, const char *name, const char *value);
 // NULL if there is none of that name.
 const char *setting_value(const setting *list, const char *name);
-// The items of a list such as "1, 2,4", as names with no value.
+// The items of a list such as "1, 2,4", as names with no value. A comma may end it.
 setting *setting_split(const char *text);
 
 // One launch.
 typedef struct step_plan {
-    const char *file, *kernel, *options, *global, *local;
+    setting *files; // compiled as one, in this order
+    const char *kernel, *options, *global, *local;
     setting *defines, *includes, *args;
+    setting *shared_args; // with other kernels, so this one need not take them all
     struct step_plan *next;
 } step_plan;
 

@@ -6,8 +6,11 @@
 #include "run/trial.h"
 #include "workloads/input.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 buffer *buffer_find(buffer *list, const char *name)
 {
@@ -37,6 +40,19 @@ static const char *const *text_list(const setting *list, bool with_values)
     return texts;
 }
 
+// Many programs are put together from several files by their host code.
+static bool join_sources(const setting *files, gpurun_program_args *program)
+{
+    program->path = files->next ? NULL : files->name;
+    for (const setting *each = files->next ? files : NULL; each; each = each->next) {
+        if (access(each->name, R_OK) != 0)
+            return fail_input("cannot read %s: %s", each->name, strerror(errno));
+        program->source =
+            keep_text("%s#include \"%s\"\n", program->source ? program->source : "", each->name);
+    }
+    return true;
+}
+
 static bool build(const trial *self, launch *step)
 {
     const step_plan *plan = step->plan;
@@ -46,7 +62,6 @@ static bool build(const trial *self, launch *step)
         if (strcmp(each->name, SWEEP_LOCAL) != 0)
             setting_put(&step->defines, each->name, each->value);
     step->program = (gpurun_program_args){
-        .path = plan->file,
         .defines = text_list(step->defines, true),
         .include_dirs = text_list(plan->includes, false),
         // An optimiser may remove a race, or the read of a variable that was never set.
@@ -54,13 +69,10 @@ static bool build(const trial *self, launch *step)
                              plan->options ? plan->options : ""),
         .no_cache = self->settings->sanitize,
     };
-    supervisor_note("%s was being compiled", plan->file);
-    gpurun_signature signature;
-    if (!succeeded(gpurun_kernel_build(self->context, &step->program, plan->kernel,
-                                       &step->args.kernel, &signature)))
-        return false;
-    *(step->signature = keep(sizeof signature)) = signature;
-    return true;
+    supervisor_note("%s was being compiled", plan->files->name);
+    return join_sources(plan->files, &step->program) &&
+           succeeded(gpurun_kernel_build(self->context, &step->program, plan->kernel,
+                                         &step->args.kernel, &step->signature));
 }
 
 static bool read_range(const char *what, const char *text, const setting *defines, size_t range[3])
@@ -80,13 +92,18 @@ static bool read_range(const char *what, const char *text, const setting *define
     return true;
 }
 
+static const char *local_text(const trial *self, const launch *step)
+{
+    const char *swept = setting_value(self->point, SWEEP_LOCAL);
+    return swept ? swept : step->plan->local;
+}
+
 static bool read_ranges(const trial *self, launch *step)
 {
-    const char *global = step->plan->global, *swept = setting_value(self->point, SWEEP_LOCAL);
-    const char *local = swept ? swept : step->plan->local;
+    const char *global = step->plan->global, *local = local_text(self, step);
     if (!global)
         return fail_input("%s needs a global size: the number of work-items, as in --global=1024",
-                          step->signature->name);
+                          step->signature.name);
     return read_range("global", global, step->defines, step->args.global) &&
            (!local || read_range("local", local, step->defines, step->args.local));
 }
@@ -110,7 +127,7 @@ static bool read_expectation(const trial *self, const char *text, buffer *output
         return false;
     if (blank)
         return fail_input("%s has no contents", text);
-    if (expected->count != own->count && value_count_numbers(text) != 1)
+    if (expected->count != own->count && !value_is_number(text))
         return fail_input("%.80s has %zu elements, and the buffer has %zu", text, expected->count,
                           own->count);
     if (expected->shape.rank == own->shape.rank && own->shape.rank > 1 &&
@@ -148,7 +165,7 @@ static bool check_local_memory(const trial *self, const launch *step)
         bytes += step->args.args[i].value ? 0 : step->args.args[i].size;
     return bytes <= device->local_bytes ||
            fail_input("%s needs %" PRIu64 " bytes of local memory, past the limit of %s, %" PRIu64,
-                      step->signature->name, (uint64_t)bytes, device->name, device->local_bytes);
+                      step->signature.name, (uint64_t)bytes, device->name, device->local_bytes);
 }
 
 static bool read_amount(const trial *self, const char *name, const char *text, uint64_t *amount)
@@ -157,22 +174,25 @@ static bool read_amount(const trial *self, const char *name, const char *text, u
            failure_prefix("the count of %s: ", name);
 }
 
+// As it was given, if it could not be worked out.
+static const char *range_name(const size_t range[3], const char *text)
+{
+    for (int d = 0; d < 3 && range[d]; d++)
+        text = keep_text("%s%s%zu", d ? text : "", d ? "x" : "", range[d]);
+    return text;
+}
+
 static const char *trial_name(const trial *self)
 {
-    const launch *step = self->launches;
     if (self->test->name)
         return keep_text("run/%s%s", self->test->name, sweep_point_name(self->point, "/"));
-    const char *kernel = step->signature ? step->signature->name : step->plan->kernel;
-    const char *range = step->plan->global ? step->plan->global : "";
-    setting *settings = NULL;
-    for (const setting *each = step->plan->defines; each; each = each->next)
-        setting_put(&settings, each->name, each->value);
-    if (step->plan->local)
-        setting_put(&settings, SWEEP_LOCAL, step->plan->local);
-    for (const setting *each = self->point; each; each = each->next)
-        setting_put(&settings, each->name, each->value);
-    return keep_text("run/%s/%s%s", kernel ? kernel : step->plan->file, range,
-                     sweep_point_name(settings, "/"));
+    const launch *step = self->launches;
+    const char *kernel = step->args.kernel ? step->signature.name : step->plan->kernel;
+    const char *global = range_name(step->args.global, step->plan->global);
+    const char *local = range_name(step->args.local, local_text(self, step));
+    return keep_text("run/%s/%s%s%s%s", kernel ? kernel : step->plan->files->name,
+                     global ? global : "", local ? "/local=" : "", local ? local : "",
+                     sweep_point_name(step->defines, "/"));
 }
 
 bool trial_prepare(trial *self)
@@ -182,7 +202,9 @@ bool trial_prepare(trial *self)
     bool done = true;
     launch **end = &self->launches;
     for (const step_plan *plan = self->test->steps; done && plan; plan = plan->next) {
-        launch *step = *end = keep(sizeof *step);
+        launch *step = *end = calloc(1, sizeof *step); // too large to keep for a whole sweep
+        if (!step)
+            return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
         step->plan = plan;
         done = build(self, step) && launch_bind(self, step) && read_ranges(self, step) &&
                check_local_memory(self, step);
@@ -205,12 +227,14 @@ bool trial_prepare(trial *self)
 
 void trial_release(trial *self)
 {
-    for (const launch *step = self->launches; step; step = step->next) {
+    for (launch *step; (step = self->launches);) {
+        self->launches = step->next;
         for (unsigned i = 0; i < step->args.arg_count; i++)
             if (step->samplers[i])
                 clReleaseSampler(step->samplers[i]);
         if (step->args.kernel)
             clReleaseKernel(step->args.kernel);
+        free(step);
     }
     for (buffer *each = self->buffers; each; each = each->next)
         buffer_release(each);

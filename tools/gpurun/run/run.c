@@ -84,7 +84,7 @@ static bool run(const arguments *given, cJSON *report)
 
 const command run_command = {
     .name = "run",
-    .operands = "FILE.cl|JOB.json",
+    .operands = "FILE.cl..|JOB.json",
     .summary = "Test, time and tune your own kernels, with no host code",
     .examples = "gpurun run add.cl --global=1024 --arg=a=a.npy --arg=b=b.npy --arg=sum='f32[1024]' "
                 "--expect=sum=sum.npy\n"
@@ -93,6 +93,6 @@ const command run_command = {
                 "gpurun run tests.json --device=all --format=junit\n"
                 "gpurun run tests.json --sanitize\n",
     .options = {run_options, selection_options},
-    .max_files = 1,
+    .max_files = 64,
     .run = run,
 };

@@ -66,7 +66,7 @@ const char *setting_value(const setting *list, const char *name)
 setting *setting_split(const char *text)
 {
     setting *list = NULL, **end = &list;
-    for (char *rest = keep_text("%s", text); rest; end = &(*end)->next) {
+    for (char *rest = keep_text("%s", text); rest && (*rest || !list); end = &(*end)->next) {
         char *item = strsep(&rest, ",");
         for (size_t length = strlen(item); length > 0 && item[length - 1] == ' '; length--)
             item[length - 1] = '\0';

@@ -49,7 +49,7 @@ static bool pass_on(int status)
         raise(cause);
     return fail(EXIT_DEVICE_FAILED, "the device crashed (%s) while %s%s", strsignal(cause),
                 shared->note,
-                cause == SIGSEGV || cause == SIGBUS || cause == SIGABRT
+                strstr(shared->note, "kernel ") && cause != SIGKILL
                     ? "; if the kernel makes a stray access, --sanitize finds it"
                     : "");
 }

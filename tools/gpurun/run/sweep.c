@@ -16,8 +16,8 @@ bool sweep_count(const setting *axes, size_t *count)
         *count *= count_values(axes);
         if (*count > MAX_SWEEP_POINTS)
             return fail_input("a sweep may have at most %d points", MAX_SWEEP_POINTS);
-        for (const setting *value = setting_split(axes->value); value; value = value->next)
-            if (!value->name[0])
+        for (size_t i = 0; i < count_values(axes); i++)
+            if (!sweep_point(&(setting){axes->name, axes->value, NULL}, i)->value[0])
                 return fail_input("the sweep of %s has an empty value", axes->name);
     }
     return true;

@@ -16,7 +16,7 @@ typedef struct launch {
     const step_plan *plan;
     setting *defines; // with the point's
     gpurun_program_args program;
-    gpurun_signature *signature;
+    gpurun_signature signature;
     gpurun_launch_args args;
     cl_sampler *samplers; // by parameter
     double checked_ms, *samples;

@@ -148,15 +148,41 @@ static bool list_array(const char *text, gpurun_type type, host_array *array)
            value_numbers(text, NULL, type, array->count, array->mapping);
 }
 
-static void fill_with_indices(const host_array *array)
+static void store_at(const host_array *array, size_t index, uint64_t whole, double real)
 {
-    for (uint64_t i = 0; i < array->count; i++) {
-        void *element = (void *)array_element(array, i);
-        if (gpurun_type_is_float(array->type))
-            narrow_floats(array->type, &(double){(double)i}, 1, element);
-        else
-            narrow_integers(array->type, &i, 1, element);
+    void *element = (void *)array_element(array, index);
+    if (gpurun_type_is_float(array->type))
+        narrow_floats(array->type, &real, 1, element);
+    else
+        narrow_integers(array->type, &whole, 1, element);
+}
+
+static bool fill_below(const value_scope *scope, const char *text, const host_array *array)
+{
+    uint64_t bound, largest;
+    if (!expression_value(text, scope->defines, &bound) ||
+        (bound == 0 && !fail_input("no number is below 0")) ||
+        !store_number(keep_text("%" PRIu64, bound - 1), NULL, array->type, &largest))
+        return false;
+    for (size_t i = 0; i < array->count; i++) {
+        uint64_t random = random_at(scope->seed, i);
+        store_at(array, i, random % bound, (double)(random >> 40) * 0x1p-24 * (double)bound);
     }
+    return true;
+}
+
+static bool fill_array(const value_scope *scope, const char *fill, const host_array *array)
+{
+    if (strncmp(fill, "random:", 7) == 0)
+        return fill_below(scope, fill + 7, array);
+    if (strcmp(fill, "random") == 0)
+        fill_uniform(array, scope->seed);
+    else if (strcmp(fill, "iota") == 0)
+        for (size_t i = 0; i < array->count; i++)
+            store_at(array, i, i, (double)i);
+    else if (!value_numbers(fill, scope->defines, array->type, array->count, array->mapping))
+        return failure_prefix("a fill is numbers, random, random:BOUND, iota or a file: ");
+    return true;
 }
 
 static bool names_a_file(const char *fill)
@@ -183,15 +209,7 @@ static bool declared_array(const value_scope *scope, declaration parts, host_arr
         return (array_shape_count(&shape, parts.type, &count) && count == array->count) ||
                fail_input("%s has %zu elements, not [%s]", fill, array->count, parts.shape);
     }
-    if (!array_allocate(parts.type, &shape, array))
-        return false;
-    if (fill && strcmp(fill, "random") == 0)
-        fill_uniform(array, scope->seed);
-    else if (fill && strcmp(fill, "iota") == 0)
-        fill_with_indices(array);
-    else if (fill && !value_numbers(fill, scope->defines, parts.type, array->count, array->mapping))
-        return failure_prefix("a fill is numbers, random, iota or a file: ");
-    return true;
+    return array_allocate(parts.type, &shape, array) && (!fill || fill_array(scope, fill, array));
 }
 
 bool value_array(const value_scope *scope, const char *text, gpurun_type usual, host_array *array,

@@ -5,6 +5,8 @@
 #include "formats/array_file.h"
 #include "run/plan.h"
 
+#include <string.h>
+
 // The files that a test has read. A sweep reads each once, and a pipe can only be read once.
 typedef struct loaded_file loaded_file;
 void loaded_files_release(loaded_file **files);
@@ -22,6 +24,12 @@ bool value_numbers(const char *text, const setting *defines, gpurun_type type, s
 
 // Whether the text is one or more plain numbers, and how many.
 size_t value_count_numbers(const char *text);
+
+// One number alone, which is not an array: that is written "7,".
+static inline bool value_is_number(const char *text)
+{
+    return !strchr(text, ',') && value_count_numbers(text) == 1;
+}
 
 // The parts of "TYPE[SHAPE]" or "TYPE[SHAPE]=FILL".
 typedef struct {

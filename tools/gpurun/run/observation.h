@@ -1,0 +1,24 @@
+// --profile and --trace, for any command: both watch the library's activities.
+#ifndef CLI_RUN_OBSERVATION_H
+#define CLI_RUN_OBSERVATION_H
+
+#include "command.h"
+
+#include <gpurun/activity.h>
+
+bool observation_start(const arguments *given);
+// Once every context is closed: adds the profile to the report, and saves the trace.
+bool observation_finish(cJSON *report);
+void observation_close(void);
+
+// The profile: one entry for each kernel in each shape.
+void profile_add(const gpurun_activity *launch);
+// Gives the list, slowest first, and starts afresh.
+cJSON *profile_take(void);
+
+// The trace, in Chrome's JSON format, is written as activities come.
+void trace_begin(void);
+void trace_add(const gpurun_activity *activity, FILE *out);
+void trace_end(FILE *out);
+
+#endif
