@@ -25,9 +25,9 @@ TEST(sweeps_explain_illegal_points_and_name_the_best)
     assert_field("results.1.name", "run/squares/4/local=4/ITEMS=1");
     assert_field("results.2.params", "{\"ITEMS\":\"2\",\"local\":\"1\"}");
     assert_null(cli_field("results.3"));
-    assert_field("illegal.0.point", "ITEMS=2 local=4");
-    assert_contains(cli_field("illegal.0.reason"), "no multiple");
-    assert_contains(cli_field("illegal.2.reason"), "no threes");
+    assert_field("skipped.0.point", "ITEMS=2 local=4");
+    assert_contains(cli_field("skipped.0.reason"), "no multiple");
+    assert_contains(cli_field("skipped.2.reason"), "no threes");
 
     double best = strtod(cli_field("best.0.median_ms"), NULL), least = 1e30;
     for (char path[] = "results.0.time_ms.median"; path[8] < '3'; path[8]++)

@@ -55,8 +55,8 @@ bool junit_print(const cJSON *report, FILE *out)
     if (!json_at(report, "results"))
         return fail_input("--format=junit is for commands whose report has checked results");
     const cJSON *results = json_first_at(report, "results");
-    const cJSON *illegal = json_first_at(report, "illegal");
-    int skipped = cJSON_GetArraySize(json_at(report, "illegal")), tests = skipped, failures = 0;
+    const cJSON *entry = json_first_at(report, "skipped");
+    int skipped = cJSON_GetArraySize(json_at(report, "skipped")), tests = skipped, failures = 0;
     for (const cJSON *result = results; result; result = result->next, tests++) {
         failures += has_status(result, "failed");
         skipped += has_status(result, "skipped");
@@ -73,8 +73,8 @@ bool junit_print(const cJSON *report, FILE *out)
             print_case(result, has_status(result, "failed") ? "failure" : NULL,
                        json_string_at(result, "check.detail"), out);
     }
-    for (; illegal; illegal = illegal->next)
-        print_case(illegal, "skipped", json_string_at(illegal, "reason"), out);
+    for (; entry; entry = entry->next)
+        print_case(entry, "skipped", json_string_at(entry, "reason"), out);
     fputs("  </testsuite>\n</testsuites>\n", out);
     return true;
 }

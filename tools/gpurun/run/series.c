@@ -44,7 +44,7 @@ static void note_illegal(series *self, const trial *refused)
     if (!self->refusal)
         self->refusal = reason, self->refusal_status = failure_status();
     failure_clear();
-    cJSON *entry = add_entry(self, "illegal", refused->name, refused->point, refused->context);
+    cJSON *entry = add_entry(self, "skipped", refused->name, refused->point, refused->context);
     cJSON_AddItemToObject(entry, "reason", json_text(reason));
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     cJSON *report;
 } testbed;
 
-// Adds to the report's "results"; and for a sweep, to its "illegal" and "best".
+// Adds to the report's "results"; and for a sweep, to its "skipped" and "best".
 bool series_run(const testbed *bed, const test_plan *test);
 
 #endif
