@@ -69,7 +69,7 @@ INLINE moments own_moments(MATCHER_ARGS, FEATURES, pixel p, uchar4 centre)
     float weights = 0, sum = 0, squares = 0;
     FOR_WINDOW (column, row) {
         neighbour n =
-            neighbour_at(memory, at, p, centre, column * STRIDE, row * STRIDE, MATCH_FALLOFF);
+            neighbour_at(memory, at, p, centre, column * at.stride, row * at.stride, MATCH_FALLOFF);
         float grey = features_of(features, at, p.x + n.dx, p.y + n.dy, 0).x;
         weights += n.weight;
         sum += n.weight * grey;
@@ -97,7 +97,7 @@ INLINE float8 cost_in_view(MATCHER_ARGS, FEATURES, pixel p, uchar4 centre, plane
     float8 sum = 0, squares = 0, products = 0;
     FOR_WINDOW (column, row) {
         neighbour n =
-            neighbour_at(memory, at, p, centre, column * STRIDE, row * STRIDE, MATCH_FALLOFF);
+            neighbour_at(memory, at, p, centre, column * at.stride, row * at.stride, MATCH_FALLOFF);
         float x = p.x + n.dx + 0.5f, y = p.y + n.dy + 0.5f;
         float8 disparity = disparities_at(planes, n);
         float8 nearness = native_recip(projected(view.s89ab, x, y, disparity));
@@ -177,6 +177,7 @@ constant char WIDE_WINDOW[][2] = {
 INLINE float8 roughness(MATCHER_ARGS, pixel p, uchar4 centre, planes8 planes)
 {
     misses all = NO_MISSES;
+    OVER_REGISTERS
     for (int i = 0; i < sizeof WIDE_WINDOW / sizeof *WIDE_WINDOW; i++) {
         int dx = WIDE_WINDOW[i][0] / PAIR_OR_VIEWS(1, 2),
             dy = WIDE_WINDOW[i][1] / PAIR_OR_VIEWS(1, 2);

@@ -17,6 +17,7 @@ typedef struct {
     int pitch, rows;   // of all layers
     int layers;
     int shrink; // pixels of the images along one of this level's
+    int stride; // between the samples of a view's small window
     uint colours, planes, guides;
     uint other_colours, other_planes; // of the level that this one is made from
     int other_pitch, other_rows;

@@ -86,7 +86,7 @@ INLINE float4 best_along(MATCHER_ARGS, pixel p, uchar4 centre, float4 own, int2 
 {
     float4 best = own;
     float least = INFINITY;
-    UNROLLED
+    OVER_REGISTERS
     for (int i = 0; i < 3; i++) {
         int2 offset = way * (i == 0 ? 1 : i == 1 ? 3 : 11);
         if (way.x && way.y)
@@ -111,10 +111,12 @@ INLINE float4 best_along(MATCHER_ARGS, pixel p, uchar4 centre, float4 own, int2 
 // The cross is upright and diagonal in turn.
 INLINE float16 neighbours_planes(MATCHER_ARGS, pixel p, uchar4 centre, float4 own)
 {
-    int2 way = (int2)(1, at.pass >> 1 & 1), turned = (int2)(-way.y, way.x);
-#define ARM(way) best_along(memory, at, p, centre, own, way)
-    return (float16)(ARM(way), ARM(-way), ARM(turned), ARM(-turned));
-#undef ARM
+    float4 arms[4];
+    int2 way = (int2)(1, at.pass >> 1 & 1);
+    OVER_REGISTERS
+    for (int i = 0; i < 4; i++, way = (int2)(-way.y, way.x))
+        arms[i] = best_along(memory, at, p, centre, own, way);
+    return (float16)(arms[0], arms[1], arms[2], arms[3]);
 }
 
 // The steps of refinement shrink from round to round, and differ between pixels.

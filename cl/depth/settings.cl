@@ -14,7 +14,6 @@
 #define VOTE_CAP 1.8f
 
 // Calibrated views.
-#define STRIDE 2         // between the samples of the small window
 #define NOISE 1.5f       // of a pixel
 #define WORST_MATCH 0.6f // above this cost, a pixel gets no depth
 

@@ -106,7 +106,7 @@ typedef struct gpurun_point {
 } gpurun_point;
 
 // Gives a point for each pixel of the reference on which enough maps agree, unless one of those
-// views sees the spot in more detail. Calls for all the views then cover each surface once.
+// views sees the spot in clearly more detail. Calls for all the views, in any order, make a cloud.
 typedef struct gpurun_fuse_args {
     gpurun_view reference;
     const gpurun_view *sources; // their images are not used

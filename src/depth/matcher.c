@@ -10,7 +10,7 @@ static const tunable sampler = {"depth.sampler", .gpu = 2, .cpu = 1, .most = 2};
 enum { CPU_TILE_CELLS = 256, UNIT = 16 };
 
 typedef struct {
-    int coarsest_side; // the pyramid ends at the first level that is no larger
+    size_t coarsest_side; // the pyramid ends at the first level that is no larger
     unsigned coarsest_rounds, middle_rounds, finest_rounds;
     float coarse_smoothness, finest_smoothness;
     float last_step; // of a level, as a share of its first
@@ -20,7 +20,7 @@ typedef struct {
 static const timetable *timetable_of(const matcher *self)
 {
     static const timetable pair = {380, 5, 5, 10, 0.17F, 0.55F, 0.53F};
-    static const timetable views = {200, 8, 4, 4, 0.08F, 0.1F, 0.33F};
+    static const timetable views = {200, 8, 4, 4, 0.1F, 0.14F, 0.33F};
     return self->rectified ? &pair : &views;
 }
 
@@ -57,10 +57,13 @@ static size_t plan_levels(matcher *self)
     at.guides = claim(&used, (size_t)at.pitch * at.rows * sides_of(self) * 8);
     for (self->level_count = 0; self->level_count < MAX_LEVELS;) {
         size_t pixels = (size_t)at.pitch * at.rows;
+        // The more pixels a photograph has, the less each one adds.
+        size_t side = larger(at.width, at.height);
+        at.stride = 1 + (side >= 500) + (side >= 2500);
         at.colours = claim(&used, pixels * self->layer_count * sizeof(cl_uchar4));
         at.planes = claim(&used, pixels * sides_of(self) * sizeof(cl_float4));
         self->levels[self->level_count++] = at;
-        if ((int)larger(at.width, at.height) <= timetable_of(self)->coarsest_side)
+        if (side <= timetable_of(self)->coarsest_side)
             break;
         at.width = (at.width + 1) / 2, at.height = (at.height + 1) / 2;
         at.pitch = (at.pitch + 1) / 2, at.rows = (at.rows + 1) / 2;

@@ -11,7 +11,7 @@ typedef struct {
     cl_int width, height;
     cl_int pitch, rows;
     cl_int layers;
-    cl_int shrink;
+    cl_int shrink, stride;
     cl_uint colours, planes, guides;
     cl_uint other_colours, other_planes;
     cl_int other_pitch, other_rows;

@@ -1,2 +1,8 @@
 test_names += [
+  'depth/cli_pair',
+  'depth/cli_views',
+  'depth/disparity',
+  'depth/images',
+  'depth/views',
 ]
+support_sources += files('scenes.c')

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { FEWEST_VIEW_PIXELS = 240 * 180 };
+
 static const option depth_options[] = {
     {"max-disparity", "N", "a pair: the most that a point moves between the images, in pixels"},
     {"min-disparity", "N", "and the least (default 0)"},
@@ -104,9 +106,11 @@ static bool load(const arguments *given, const selection *devices, host_array in
     if (given->file_count > 0)
         return pair_load(given, inputs);
     size_t pixels = default_count(given->command->workload, devices, GPURUN_U8);
+    if (uses_views(given)) // each pixel is more work
+        pixels = pixels / 4 > FEWEST_VIEW_PIXELS ? pixels / 4 : FEWEST_VIEW_PIXELS;
     unsigned size[2];
     uint64_t seed;
-    if (!read_seed(given, &seed) || !choose_size(given, pixels / (uses_views(given) ? 4 : 1), size))
+    if (!read_seed(given, &seed) || !choose_size(given, pixels, size))
         return false;
     return uses_views(given)
                ? array_allocate(GPURUN_U8, &(array_shape){3, {size[1], size[0], 0}}, inputs)

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SAMPLES = 512, SIDE = 5, WINDOW = SIDE * SIDE, FEATURES = 4, VIEW_STRIDE = 2 };
+enum { SAMPLES = 512, SIDE = 5, WINDOW = SIDE * SIDE, FEATURES = 4 };
 
 // A sampler interpolates with eight bits, and a feature may round the other way.
 #define TOLERANCE 0.03
@@ -135,10 +135,12 @@ typedef struct {
 static patch patch_at(pictured_view own, int x, int y, const float found[4])
 {
     patch made;
+    double side = fmax(own.camera->width, own.camera->height);
+    int stride = side < 500 ? 1 : side < 2500 ? 2 : 3;
     point3 origin = camera_centre(own.camera), normal = {found[0], found[1], found[2]};
     double offset = found[3] * point_dot(normal, camera_ray(own.camera, x, y)), total = 0;
     for (int i = 0; i < WINDOW; i++) {
-        int dx = (i % SIDE - SIDE / 2) * VIEW_STRIDE, dy = (i / SIDE - SIDE / 2) * VIEW_STRIDE;
+        int dx = (i % SIDE - SIDE / 2) * stride, dy = (i / SIDE - SIDE / 2) * stride;
         point3 ray = camera_ray(own.camera, x + dx, y + dy);
         made.points[i] = point_along(origin, ray, offset / point_dot(normal, ray));
         made.greys[i] = round(grey_at(own.picture, x + dx, y + dy));

@@ -14,7 +14,8 @@ double scene_max_disparity(const gpurun_camera *camera);
 // One of `count` on an arc around the scene.
 gpurun_camera scene_view_camera(size_t view, size_t count, unsigned width, unsigned height);
 
-// The seed chooses the texture. Each `shot` has an exposure and noise of its own.
+// The seed and the focal length choose the texture. Each `shot` has an exposure and noise of its
+// own.
 bool scene_render(const gpurun_camera *camera, uint64_t seed, uint64_t shot, host_array *picture);
 
 // Whether pictures of this size show enough that most of their pixels must come out right.
