@@ -4,6 +4,8 @@
 
 static const tunable group_size = {"depth.group", .gpu = 128, .cpu = 1, .most = 1024};
 static const tunable tile_width = {"depth.tile", .gpu = 8, .cpu = 16, .most = 64};
+// Work-items on each compute unit that the compiler should leave registers for.
+static const tunable resident = {"depth.resident", .gpu = 512, .cpu = 1, .most = 2048};
 // 1 interpolates in code, and 2 with the device's sampler, if it has one.
 static const tunable sampler = {"depth.sampler", .gpu = 2, .cpu = 1, .most = 2};
 
@@ -132,10 +134,11 @@ static gpurun_status prepare(matcher *self)
 {
     gpurun_context *context = self->context;
     size_t bytes = plan_levels(self);
-    unsigned sampling;
+    unsigned sampling, resident_items;
     TRY(gpurun_tuned_group(context, &group_size, &self->group_size));
     TRY(gpurun_tuned(context, &tile_width, &self->tile_width));
     TRY(gpurun_tuned(context, &sampler, &sampling));
+    TRY(gpurun_tuned(context, &resident, &resident_items));
     const size_t *largest = context->info.device->max_image_extent;
     self->textures = sampling == 2 && (size_t)self->levels[0].pitch <= largest[0] &&
                      (size_t)self->levels[0].rows <= largest[1];
@@ -145,8 +148,8 @@ static gpurun_status prepare(matcher *self)
     TRY(find_memory(self, bytes));
     return gpurun_library_program(
         context, &self->program, "depth/patchmatch.cl",
-        "RECTIFIED=%d;TEXTURES=%d;GROUP_SIZE=%u;TILE_CELLS=%u;TILE_WIDTH=%u", self->rectified,
-        self->textures, self->group_size, cells, self->tile_width);
+        "RECTIFIED=%d;TEXTURES=%d;GROUP_SIZE=%u;TILE_CELLS=%u;TILE_WIDTH=%u;RESIDENT_ITEMS=%u", self->rectified,
+        self->textures, self->group_size, cells, self->tile_width, (unsigned)larger(resident_items, self->group_size));
 }
 
 gpurun_status gpurun_matcher_launch(matcher *self, level at, const matcher_launch *launch)

@@ -16,8 +16,8 @@ static void save_pair(void)
     save_picture("r.npy", &cameras[1], 1);
     host_array truth, mask;
     array_shape shape = {2, {HEIGHT, WIDTH}};
-    assert_true(array_allocate(GPURUN_U8, &shape, &truth) &&
-                array_allocate(GPURUN_U8, &shape, &mask));
+    assert_true(array_allocate(GPURUN_U8, &shape, &truth));
+    assert_true(array_allocate(GPURUN_U8, &shape, &mask));
     for (int i = 0; i < PIXELS; i++) {
         int x = i % WIDTH, y = i / WIDTH;
         double disparity = scene_disparity(cameras, scene_depth(cameras, x, y));
