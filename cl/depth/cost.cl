@@ -79,6 +79,12 @@ INLINE moments own_moments(MATCHER_ARGS, FEATURES, pixel p, uchar4 centre)
     return (moments){weights, mean, squares / weights - mean * mean};
 }
 
+// A GPU's quick reciprocal is good to the last bit or two. A CPU's may have only twelve.
+INLINE float8 reciprocal(float8 value)
+{
+    return GPURUN_IS_CPU ? 1 / value : native_recip(value);
+}
+
 // One coordinate of the source's pixel, from a row of its projection.
 INLINE float8 projected(float4 row, float x, float y, float8 disparity)
 {
@@ -100,7 +106,7 @@ INLINE float8 cost_in_view(MATCHER_ARGS, FEATURES, pixel p, uchar4 centre, plane
             neighbour_at(memory, at, p, centre, column * at.stride, row * at.stride, MATCH_FALLOFF);
         float x = p.x + n.dx + 0.5f, y = p.y + n.dy + 0.5f;
         float8 disparity = disparities_at(planes, n);
-        float8 nearness = native_recip(projected(view.s89ab, x, y, disparity));
+        float8 nearness = reciprocal(projected(view.s89ab, x, y, disparity));
         float8 grey = grey_at(features, at, projected(view.s0123, x, y, disparity) * nearness,
                               projected(view.s4567, x, y, disparity) * nearness, layer);
         float own_grey = features_of(features, at, p.x + n.dx, p.y + n.dy, 0).x;
@@ -108,7 +114,7 @@ INLINE float8 cost_in_view(MATCHER_ARGS, FEATURES, pixel p, uchar4 centre, plane
         squares += n.weight * grey * grey;
         products += n.weight * (own_grey - own.mean) * grey;
     }
-    float share = native_recip(own.weights);
+    float share = 1 / own.weights;
     float8 mean = sum * share, variance = squares * share - mean * mean;
     float noise = NOISE * NOISE / (255 * 255);
     float8 cost = 1 - products * share * native_rsqrt((own.variance + noise) * (variance + noise));

@@ -100,8 +100,10 @@ INLINE pixel cell_in_grid(level at, uint cell, uint width, uint height)
     uint across = (width + TILE_WIDTH - 1) / TILE_WIDTH;
     uint down = (height + TILE_HEIGHT - 1) / TILE_HEIGHT;
     uint tile = at.first_group + (uint)get_group_id(0), row = tile / across;
-    return (pixel){tile % across * TILE_WIDTH + cell % TILE_WIDTH,
-                   row % down * TILE_HEIGHT + cell / TILE_WIDTH, row / down};
+    // A sampler serves four work-items at once, and is fastest if they read near each other.
+    uint quad = cell / 4;
+    uint x = quad % (TILE_WIDTH / 2) * 2 + cell % 2, y = quad / (TILE_WIDTH / 2) * 2 + cell / 2 % 2;
+    return (pixel){tile % across * TILE_WIDTH + x, row % down * TILE_HEIGHT + y, row / down};
 }
 
 // Each pixel of each pass has its own sequence, so the order of the work does not matter.

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-static const tunable group_size = {"depth.group", .gpu = 128, .cpu = 1, .most = 1024};
-static const tunable tile_width = {"depth.tile", .gpu = 8, .cpu = 16, .most = 64};
+static const tunable group_size = {"depth.group", .gpu = 64, .cpu = 1, .most = 1024};
+static const tunable tile_width = {"depth.tile", .gpu = 4, .cpu = 16, .most = 64};
 // Work-items on each compute unit that the compiler should leave registers for.
-static const tunable resident = {"depth.resident", .gpu = 512, .cpu = 1, .most = 2048};
+static const tunable resident = {"depth.resident", .gpu = 384, .cpu = 1, .most = 2048};
 // 1 interpolates in code, and 2 with the device's sampler, if it has one.
 static const tunable sampler = {"depth.sampler", .gpu = 2, .cpu = 1, .most = 2};
 
@@ -142,14 +142,15 @@ static gpurun_status prepare(matcher *self)
     const size_t *largest = context->info.device->max_image_extent;
     self->textures = sampling == 2 && (size_t)self->levels[0].pitch <= largest[0] &&
                      (size_t)self->levels[0].rows <= largest[1];
-    unsigned cells = context->target.cpu_schedule ? CPU_TILE_CELLS : self->group_size;
-    self->tile_width = smaller(power_of_two_below(self->tile_width), cells);
+    unsigned cells = context->target.cpu_schedule ? CPU_TILE_CELLS : larger(self->group_size, 4);
+    self->tile_width = smaller(power_of_two_below(larger(self->tile_width, 2)), cells / 2);
     self->tile_height = cells / self->tile_width;
     TRY(find_memory(self, bytes));
     return gpurun_library_program(
         context, &self->program, "depth/patchmatch.cl",
-        "RECTIFIED=%d;TEXTURES=%d;GROUP_SIZE=%u;TILE_CELLS=%u;TILE_WIDTH=%u;RESIDENT_ITEMS=%u", self->rectified,
-        self->textures, self->group_size, cells, self->tile_width, (unsigned)larger(resident_items, self->group_size));
+        "RECTIFIED=%d;TEXTURES=%d;GROUP_SIZE=%u;TILE_CELLS=%u;TILE_WIDTH=%u;RESIDENT_ITEMS=%u",
+        self->rectified, self->textures, self->group_size, cells, self->tile_width,
+        (unsigned)larger(resident_items, self->group_size));
 }
 
 gpurun_status gpurun_matcher_launch(matcher *self, level at, const matcher_launch *launch)
