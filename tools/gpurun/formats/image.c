@@ -79,7 +79,7 @@ static int compare_floats(const void *left, const void *right)
            (*(const float *)left < *(const float *)right);
 }
 
-// A few outliers must not take most of the colours, so the range is that of a sample's middle 99%.
+// A few outliers must not take most of the colours, so the range is that of a sample's middle 96%.
 static void find_range(const float *values, size_t count, double *low, double *high)
 {
     enum { SAMPLES = 8192 };
@@ -91,8 +91,8 @@ static void find_range(const float *values, size_t count, double *low, double *h
         if (isfinite(values[i]) && seen++ % (finite / SAMPLES + 1) == 0)
             sample[taken++] = values[i];
     qsort(sample, taken, sizeof *sample, compare_floats);
-    *low = sample[taken / 200];
-    *high = sample[taken ? taken - 1 - taken / 200 : 0];
+    *low = sample[taken / 50];
+    *high = sample[taken ? taken - 1 - taken / 50 : 0];
 }
 
 // In place: a colour is shorter than the float that it replaces. What is not finite is black.
