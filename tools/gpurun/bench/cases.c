@@ -18,6 +18,7 @@
     "32x32x32 64x64x64 *127x129x125 *256x256x256 512x512x512 *1Kx1Kx1K 2Kx2Kx2K | 4095x4097x4093 " \
     "8Kx8Kx8K"
 #define FEW_PRODUCTS "64x64x64 255x257x253 1Kx1Kx1K | 4Kx4Kx4K"
+#define PICTURES "*32x24 *61x45 160x120 320x240 | 640x480 1920x1080"
 
 // Stored reports are compared by name, so add rows and sizes, and keep the old ones.
 static const bench_series suite[] = {
@@ -39,6 +40,7 @@ static const bench_series suite[] = {
     {"matmul/fp8", "matmul --precision=fp8", FEW_PRODUCTS " 8Kx8Kx8K", "fp8"},
     {"quantize/1x128/f32", "quantize", FEW_MATRICES, NULL},
     {"dequantize/1x128/f32", "dequantize", FEW_MATRICES, NULL},
+    {"depth/pair/0..256", "depth --max-disparity=256", PICTURES, NULL},
 };
 
 const char *case_size(const bench_case *which)
