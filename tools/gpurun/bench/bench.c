@@ -12,7 +12,7 @@ static const option options[] = {
     {"quick", NULL, "only a small, an odd and a large size of each algorithm"},
     {"list", NULL, "show the cases, and run nothing"},
     {"cpu", NULL, "also time one CPU core, and find from what size the device is faster"},
-    {"repeat", "N", "run N rounds (default 5, and 13 for the quick cases on a CPU)"},
+    {"repeat", "N", "run every case in N rounds (default 1 to 13, by size and device)"},
     {"output", "FILE", "also save the report as JSON"},
     {"no-roofline", NULL, "do not measure the device's peaks"},
     {"no-check", NULL, "do not check the results"},

@@ -7,9 +7,9 @@
 
 // The quick sizes lie well inside a CPU core's own cache, or well beyond all caches. In between, a
 // virtual machine's speed depends on its neighbours, and cannot gate a change.
-#define ARRAYS "1K *4K 16K *20011 64K 256K 1M 4M 10000019 *16M | 64M 256M"
-#define KEYS "1K *4K 16K *20011 64K 256K 1M *4M 10000019 16M | 64M 256M"
-#define KEYS_TO_MERGE "1K *4K 16K *20011 64K 256K *1M 4M | 16M 64M 100000007"
+#define ARRAYS "1K *4K 16K *20011 64K 256K 1M 4M 10000019 *16M | 256M"
+#define KEYS "1K *4K 16K *20011 64K 256K 1M *4M 10000019 16M | 256M"
+#define KEYS_TO_MERGE "1K *4K 16K *20011 64K 256K *1M 4M | 16M 100000007"
 #define FEW_ARRAYS "4K 64K 1000003 16M | 64M"
 #define FEW_KEYS "4K 64K 1000003 4M | 64M"
 #define MATRICES "32x32 *64x64 *127x129 256x256 512x512 1Kx1K 2Kx2K 4095x4097 *4Kx4K | 8Kx8K"

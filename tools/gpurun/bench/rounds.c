@@ -31,13 +31,16 @@ static bool takes_huge_cases(const cJSON *device)
            json_number_at(device, "memory.global_bytes") >= HUGE_BYTES;
 }
 
-// Where the quick cases have more rounds, the others' are spread evenly among them.
+// Where the quick cases have more rounds, the others' are spread evenly among them. The huge ones
+// are steady, and slow to set up, so one round is enough.
 static bool is_due(const schedule *plan, int index)
 {
     const bench_run *run = plan->run;
     const bench_case *which = &run->cases->at[index];
     if (plan->round == 0)
         return !which->huge || takes_huge_cases(run->device);
+    if (which->huge && !run->rounds)
+        return false;
     int stride = which->quick || run->rounds ? 1 : (plan->round_count - 1) / (ROUNDS - 1);
     return is_timed(run->outcomes[index]) && plan->round % stride == 0;
 }

@@ -47,7 +47,7 @@ static bool read_settings(const arguments *given, settings *read)
     return valid;
 }
 
-static bool time_one_core(job *work, double *ms)
+static bool time_one_core(job *work, double enough_ms, double *ms)
 {
     host_array outputs[JOB_ARRAYS] = {0};
     void *places[JOB_ARRAYS] = {0};
@@ -59,7 +59,7 @@ static bool time_one_core(job *work, double *ms)
     }
     double samples[3], total = 0;
     unsigned count = 0;
-    for (; done && count < COUNT_OF(samples) && total < 500; count++) {
+    for (; done && count < COUNT_OF(samples) && total < enough_ms; count++) {
         double start = gpurun_clock_ms();
         done = work->given->command->workload->run_on_cpu(work, places);
         total += samples[count] = gpurun_clock_ms() - start;
@@ -84,7 +84,7 @@ static bool measure_job(job *work, const settings *chosen, double built_ms, cJSO
                   .earlier_build_ms = built_ms},
     };
     double cpu_ms = 0;
-    if ((option_text(given, "cpu") && !time_one_core(work, &cpu_ms)) || !execute(&run))
+    if ((option_text(given, "cpu") && !time_one_core(work, chosen->brief ? 50 : 500, &cpu_ms)) || !execute(&run))
         return false;
     cJSON_AddItemToArray(results, result_describe(&run, cpu_ms));
     return true;
