@@ -59,5 +59,7 @@ short_text axis_text(const axis *line, double value)
     short_text result = line->scale == AXIS_LOG_2 ? as_size(value) : as_figure(value);
     if (line->scale != AXIS_LOG_2 && value >= 1e6) // would not fit the margin
         snprintf(result.text, sizeof result.text, "%gM", value / 1e6);
+    if (line->scale == AXIS_LOG_2 && value < 1 && 1 / value == round(1 / value))
+        snprintf(result.text, sizeof result.text, "1/%g", 1 / value);
     return result;
 }

@@ -10,16 +10,24 @@ enum { LEFT = 46, RIGHT = 16, TOP = 26, BOTTOM = 40, ROOF_NAMES = 76, LINE_HEIGH
 enum { MOST_MARKS = 24 };       // a curve with more points gets smaller marks
 enum { MOST_LINEAR_SPAN = 50 }; // from the least y to the greatest
 
-typedef struct {
-    FILE *out;
-    const cJSON *chart;
-    axis x, y;
-    double lowest_name; // of the roofs so far
-} plot;
+enum { MOST_LABELS = 32, LETTER_WIDTH = 6 };
 
 typedef struct {
     double x, y;
 } pair;
+
+typedef struct {
+    FILE *out;
+    const cJSON *chart;
+    int colour;
+    axis x, y;
+    double lowest_name; // of the roofs so far
+    struct {
+        pair start;
+        double width;
+    } labels[MOST_LABELS];
+    int label_count;
+} plot;
 
 cJSON *chart_create(const char *x_label, const char *y_label)
 {
@@ -43,11 +51,13 @@ cJSON *chart_add_series(cJSON *chart, const char *name, series_style style, int 
     return cJSON_AddArrayToObject(series, "points");
 }
 
-void chart_add_point(cJSON *points, double x, double y, const char *tip)
+void chart_add_point(cJSON *points, double x, double y, const char *tip, const char *label)
 {
     cJSON *point = cJSON_CreateDoubleArray((double[]){x, y}, 2);
     if (tip)
         cJSON_AddItemToArray(point, cJSON_CreateString(tip));
+    if (tip && label)
+        cJSON_AddItemToArray(point, cJSON_CreateString(label));
     cJSON_AddItemToArray(points, point);
 }
 
@@ -66,10 +76,12 @@ static bool has_scale(const cJSON *line, const char *scale)
     return strcmp(json_string_at(line, "scale"), scale) == 0;
 }
 
-static int colour_of(const cJSON *series, int position)
+static int colour_of(const plot *self, const cJSON *series, int position)
 {
     double own = json_number_at(series, "colour");
-    return own >= 0 && own < COLOURS ? (int)own : position % COLOURS;
+    if (own >= 0 && own < COLOURS)
+        return (int)own;
+    return position == 0 && !series->next ? self->colour : (position + 2) % COLOURS;
 }
 
 // False if there is no point to draw.
@@ -135,14 +147,37 @@ static void write_line(plot *self, const cJSON *series, bool is_roof)
     }
 }
 
-static void write_marks(const plot *self, const cJSON *series, double radius)
+// Below the mark and to its right, where there is no roof; lower still if another label is there.
+static void write_label(plot *self, pair mark, const char *text)
+{
+    pair start = {mark.x + 7, mark.y + 10};
+    double width = LETTER_WIDTH * (double)strlen(text);
+    for (int i = 0; i < self->label_count; i++) {
+        pair other = self->labels[i].start;
+        if (fabs(other.y - start.y) < LINE_HEIGHT - 2 &&
+            start.x < other.x + self->labels[i].width && other.x < start.x + width) {
+            start.y = other.y + LINE_HEIGHT - 1;
+            i = -1;
+        }
+    }
+    if (self->label_count == MOST_LABELS || start.y > mark.y + 2 * LINE_HEIGHT)
+        return;
+    self->labels[self->label_count].start = start;
+    self->labels[self->label_count++].width = width;
+    html(self->out, "<text class=label x=%f y=%f>%s</text>", start.x, start.y, text);
+}
+
+static void write_marks(plot *self, const cJSON *series, double radius)
 {
     for (const cJSON *point = json_first_at(series, "points"); point; point = point->next) {
         pair at = pair_of(point);
         if (!has_place(self, at))
             continue;
-        html(self->out, "<circle cx=%f cy=%f r=%f><title>", axis_pixel(&self->x, at.x),
-             axis_pixel(&self->y, at.y), radius);
+        pair mark = {axis_pixel(&self->x, at.x), axis_pixel(&self->y, at.y)};
+        const char *label = cJSON_GetStringValue(cJSON_GetArrayItem(point, 3));
+        if (label)
+            write_label(self, mark, label);
+        html(self->out, "<circle cx=%f cy=%f r=%f><title>", mark.x, mark.y, radius);
         const char *tip = cJSON_GetStringValue(cJSON_GetArrayItem(point, 2));
         if (tip)
             html(self->out, "%s", tip);
@@ -159,7 +194,7 @@ static void write_series(plot *self, const cJSON *series, int position)
     bool is_roof = cJSON_IsTrue(json_at(series, "roof"));
     bool only_marks = cJSON_IsTrue(json_at(series, "marks"));
     bool crowded = cJSON_GetArraySize(json_at(series, "points")) > MOST_MARKS;
-    html(self->out, "<g class=c%d>", colour_of(series, position));
+    html(self->out, "<g class=c%d>", colour_of(self, series, position));
     if (!only_marks)
         write_line(self, series, is_roof);
     if (!is_roof)
@@ -167,45 +202,45 @@ static void write_series(plot *self, const cJSON *series, int position)
     html(self->out, "</g>\n");
 }
 
-static void write_curves(FILE *out, const cJSON *chart)
+static void write_curves(plot *self)
 {
-    bool wide = cJSON_IsTrue(json_at(json_first_at(chart, "series"), "roof"));
+    const cJSON *chart = self->chart, *first = json_first_at(chart, "series");
+    bool wide = cJSON_IsTrue(json_at(first, "roof"));
     int width = wide ? WIDE_WIDTH : WIDTH, height = wide ? WIDE_HEIGHT : HEIGHT;
-    plot self = {
-        .out = out,
-        .chart = chart,
-        .x = {has_scale(json_at(chart, "x"), "log") ? AXIS_LOG_2 : AXIS_LINEAR, LEFT,
-              width - RIGHT - wide * ROOF_NAMES},
-        .y = {has_scale(json_at(chart, "y"), "log") ? AXIS_LOG_10 : AXIS_LINEAR, height - BOTTOM,
-              TOP},
-    };
+    self->x = (axis){.scale = has_scale(json_at(chart, "x"), "log") ? AXIS_LOG_2 : AXIS_LINEAR,
+                     .from = LEFT,
+                     .to = width - RIGHT - wide * ROOF_NAMES};
+    self->y = (axis){.scale = has_scale(json_at(chart, "y"), "log") ? AXIS_LOG_10 : AXIS_LINEAR,
+                     .from = height - BOTTOM,
+                     .to = TOP};
     pair least, most;
-    if (!find_range(&self, &least, &most))
+    if (!find_range(self, &least, &most))
         return;
     if (axis_takes(AXIS_LOG_10, least.y) && most.y > MOST_LINEAR_SPAN * least.y)
-        self.y.scale = AXIS_LOG_10;
-    axis_fit(&self.x, least.x, most.x, width / 45);
-    axis_fit(&self.y, least.y, most.y, height / 28);
+        self->y.scale = AXIS_LOG_10;
+    axis_fit(&self->x, least.x, most.x, width / 45);
+    axis_fit(&self->y, least.y, most.y, height / 28);
 
-    html(out, "<svg viewBox='0 0 %d %d' role=img aria-label='%s by %s'>", width, height,
+    html(self->out, "<svg viewBox='0 0 %d %d' role=img aria-label='%s by %s'>", width, height,
          json_string_at(chart, "y.label"), json_string_at(chart, "x.label"));
-    write_axes(&self);
+    write_axes(self);
     int position = 0;
-    for (const cJSON *series = json_first_at(chart, "series"); series; series = series->next)
-        write_series(&self, series, position++);
-    html(out, "</svg>\n");
+    for (const cJSON *series = first; series; series = series->next)
+        write_series(self, series, position++);
+    html(self->out, "</svg>\n");
 }
 
-static void write_bars(FILE *out, const cJSON *chart)
+static void write_bars(const plot *self)
 {
-    const cJSON *first = json_first_at(chart, "series");
+    FILE *out = self->out;
+    const cJSON *first = json_first_at(self->chart, "series");
     double most = 0;
     for (const cJSON *series = first; series; series = series->next)
         for (const cJSON *point = json_first_at(series, "points"); point; point = point->next)
             most = fmax(most, pair_of(point).y);
 
     html(out, "<table class=bars><caption>");
-    write_title(out, json_at(chart, "y"));
+    write_title(out, json_at(self->chart, "y"));
     html(out, "</caption>\n");
     int position = 0;
     for (const cJSON *series = first; series; series = series->next, position++)
@@ -213,30 +248,33 @@ static void write_bars(FILE *out, const cJSON *chart)
             pair at = pair_of(point);
             const char *name = cJSON_GetStringValue(point->child);
             html(out, "<tr><th>%s<td><i class='bar c%d' style='width:%f%%'></i><td>%s\n",
-                 name ? name : as_size(at.x).text, colour_of(series, position),
+                 name ? name : as_size(at.x).text, colour_of(self, series, position),
                  fmax(100 * at.y / most, 0), as_figure(at.y).text);
         }
     html(out, "</table>\n");
 }
 
 // Series that bring their own colours are explained by the page.
-static void write_legend(FILE *out, const cJSON *first)
+static void write_legend(const plot *self)
 {
+    FILE *out = self->out;
+    const cJSON *first = json_first_at(self->chart, "series");
     if (!first || !first->next || json_at(first, "colour"))
         return;
     html(out, "<ul class=legend>");
     int position = 0;
     for (const cJSON *series = first; series; series = series->next)
-        html(out, "<li><i class='dot c%d'></i>%s", colour_of(series, position++),
+        html(out, "<li><i class='dot c%d'></i>%s", colour_of(self, series, position++),
              json_string_at(series, "name"));
     html(out, "</ul>\n");
 }
 
-void chart_write(FILE *out, const cJSON *chart)
+void chart_write(FILE *out, const cJSON *chart, int colour)
 {
+    plot self = {.out = out, .chart = chart, .colour = colour};
     if (has_scale(json_at(chart, "x"), "category"))
-        write_bars(out, chart);
+        write_bars(&self);
     else
-        write_curves(out, chart);
-    write_legend(out, json_first_at(chart, "series"));
+        write_curves(&self);
+    write_legend(&self);
 }

@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { TIP_SIZE = 768 };
+#define LEAST_INTENSITY (1.0 / 16)
+#define MOST_INTENSITY 8192.0
 
 static const char *describe_point(const timing *timed, char tip[TIP_SIZE])
 {
@@ -46,10 +48,10 @@ static void write_size_chart(const page *self, const timed_series *series)
                               : 1000 / json_number_at(each->result, "time_ms.median");
         char tip[TIP_SIZE];
         chart_add_point(*points, rank > 1 ? round(pow(each->size, 1.0 / rank)) : each->size, rate,
-                        describe_point(each, tip));
+                        describe_point(each, tip), NULL);
     }
     html(self->out, "<figure class=card><figcaption>%s</figcaption>\n", series->name);
-    chart_write(self->out, chart);
+    chart_write(self->out, chart, 0);
     html(self->out, "</figure>\n");
     free(curves);
     cJSON_Delete(chart);
@@ -70,7 +72,7 @@ void write_sizes(page *self)
 }
 
 // Highest first. Peaks that would be drawn on top of each other share a roof.
-static void add_roofs(cJSON *chart, const cJSON *peaks, double least, double most)
+static void add_roofs(cJSON *chart, const cJSON *peaks, double unit)
 {
     const cJSON *gflops = json_at(peaks, "gflops"), *first = gflops ? gflops->child : NULL;
     double bandwidth = json_number_at(peaks, "bandwidth_gb_s"), ceiling = INFINITY;
@@ -86,10 +88,12 @@ static void add_roofs(cJSON *chart, const cJSON *peaks, double least, double mos
                 snprintf(name + strlen(name), sizeof name - strlen(name), "%s%s",
                          name[0] ? ", " : "", each->string);
         cJSON *points = chart_add_series(chart, name, ROOF, 0);
-        chart_add_point(points, least, fmin(least * bandwidth, peak), NULL);
-        chart_add_point(points, fmin(fmax(peak / bandwidth, least), most),
-                        fmin(most * bandwidth, peak), NULL);
-        chart_add_point(points, most, fmin(most * bandwidth, peak), NULL);
+        double corners[] = {LEAST_INTENSITY,
+                            fmin(fmax(peak / bandwidth, LEAST_INTENSITY), MOST_INTENSITY),
+                            MOST_INTENSITY};
+        for (int i = 0; i < 3; i++)
+            chart_add_point(points, corners[i], fmin(corners[i] * bandwidth, peak) / unit, NULL,
+                            NULL);
         ceiling = 0.9 * peak;
     }
 }
@@ -105,20 +109,23 @@ static const timing *largest_with_flops(const timed_series *series, const member
 
 static void write_roofline(const page *self, const member *who, const cJSON *peaks)
 {
-    cJSON *chart = chart_create("FLOP for each byte", "GFLOP/s");
-    add_roofs(chart, peaks, 1.0 / 16, 4096);
+    double unit = json_number_at(peaks, "gflops.f32") > 1000 ? 1000 : 1; // in GFLOP/s
+    cJSON *chart = chart_create("FLOP for each byte", unit > 1 ? "TFLOP/s" : "GFLOP/s");
+    add_roofs(chart, peaks, unit);
     cJSON *points = chart_add_series(chart, "", MARKS, who->colour);
     for (size_t i = 0; i < self->series_count; i++) {
         const timing *timed = largest_with_flops(&self->series[i], who);
         if (!timed)
             continue;
         char tip[TIP_SIZE];
+        const char *label = json_string_at(timed->result, "params.precision");
         double flops = json_number_at(timed->result, "work.flops");
         chart_add_point(points, flops / json_number_at(timed->result, "work.bytes"),
-                        flops / json_number_at(timed->result, "time_ms.median") / 1e6,
-                        describe_point(timed, tip));
+                        flops / json_number_at(timed->result, "time_ms.median") / 1e6 / unit,
+                        describe_point(timed, tip),
+                        label[0] ? label : json_string_at(timed->result, "algorithm"));
     }
-    chart_write(self->out, chart);
+    chart_write(self->out, chart, 0);
     cJSON_Delete(chart);
 }
 
@@ -134,11 +141,11 @@ static void write_shares(const page *self, const member *who)
         if (!largest)
             continue;
         double percent = 100 * json_number_at(largest->result, "roofline.share");
-        html(self->out,
-             "<tr><th>%s<td><i class=track><i class='bar c%d' "
-             "style='width:%f%%'></i></i><td>%s%%%s\n",
-             series->name, who->colour, fmin(fmax(percent, 0), 100), as_percent(percent).text,
-             cJSON_IsTrue(json_at(largest->result, "roofline.in_cache")) ? " in cache" : "");
+        bool cached = cJSON_IsTrue(json_at(largest->result, "roofline.in_cache"));
+        html(self->out, "<tr><th>%s <small>%s</small><td><i class=track>", series->name,
+             cached ? "in cache" : "");
+        html(self->out, "<i class='bar c%d' style='width:%f%%'></i></i><td>%s%%\n", who->colour,
+             fmin(fmax(percent, 0), 100), as_percent(percent).text);
     }
     html(self->out, "</table>\n");
 }
@@ -185,7 +192,7 @@ static void write_probe(const page *self, const entry *first)
         html(self->out, "</figcaption><p class=finding>%s</p>\n",
              finding[0] ? finding : json_string_at(own->item, "reason"));
         if (json_first_at(own->item, "series"))
-            chart_write(self->out, own->item);
+            chart_write(self->out, own->item, who->colour);
         html(self->out, "</figure>\n");
     }
     html(self->out, "</div></div>\n");
