@@ -48,6 +48,14 @@ const char *case_size(const bench_case *which)
     return which->name + strlen(which->series->name) + 1;
 }
 
+bool case_parse(char *line, char *words[CASE_WORDS], arguments *given)
+{
+    int count = 0;
+    for (char *rest = line; rest && count < CASE_WORDS;)
+        words[count++] = strsep(&rest, " ");
+    return arguments_parse(command_find(line), count, words, given);
+}
+
 static void name_case(bench_case *made, const char *size)
 {
     array_shape shape;

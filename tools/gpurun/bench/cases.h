@@ -4,7 +4,7 @@
 
 #include "command.h"
 
-enum { MAX_CASES = 384 };
+enum { MAX_CASES = 384, CASE_WORDS = 16 };
 
 // One workload with one set of options, at several sizes.
 typedef struct {
@@ -30,6 +30,10 @@ typedef struct {
 
 // Those that --quick and the patterns choose, series by series. Fails if a pattern fits none.
 bool cases_choose(const arguments *given, case_list *chosen);
+
+// Reads a case's line, to which options may have been added. It is cut into `words`, and both must
+// outlive the arguments.
+bool case_parse(char *line, char *words[CASE_WORDS], arguments *given);
 
 // The end of its name, such as "4096" or "640x480".
 const char *case_size(const bench_case *which);

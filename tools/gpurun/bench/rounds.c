@@ -137,15 +137,11 @@ static bool measure(const schedule *plan, gpurun_context *context, bool with_cpu
 {
     const char *seed = option_text(plan->run->given, "seed");
     bool checked = plan->round == 0 && !option_text(plan->run->given, "no-check");
-    char line[320], *words[16], *rest = line;
+    char line[320], *words[CASE_WORDS];
     snprintf(line, sizeof line, "%s --seed=%.64s%s%s", plan->run->cases->at[plan->next].line,
              seed ? seed : "0", checked ? "" : " --no-check", with_cpu ? " --cpu" : "");
-    int count = 0;
-    while (rest && count < (int)COUNT_OF(words))
-        words[count++] = strsep(&rest, " ");
     arguments given;
-    return arguments_parse(command_find(line), count, words, &given) &&
-           workload_measure_round(&given, context, results);
+    return case_parse(line, words, &given) && workload_measure_round(&given, context, results);
 }
 
 // NULL after a failure.
