@@ -17,9 +17,9 @@ typedef union {
     SCALAR elements[vec_step(value)];
 } parts;
 
-PROBE void multiply_add(global uint *answers, uint rounds, uint one)
+PROBE void multiply_add(global uint *answers, uint rounds, int one)
 {
-    value unit = (SCALAR)one, descent = (SCALAR)(1 - CLIMB * (int)one), chains[CHAINS];
+    value unit = (SCALAR)one, descent = (SCALAR)(1 - CLIMB * one), chains[CHAINS];
     // The chains start apart, and so do their elements, or one would be computed for all.
     parts start;
     UNROLLED
@@ -39,13 +39,13 @@ PROBE void multiply_add(global uint *answers, uint rounds, uint one)
         }
     }
 
-    uint sum = 0;
+    long sum = 0;
     UNROLLED
     for (uint i = 0; i < CHAINS; i++) {
         parts end = {chains[i]};
         UNROLLED
         for (uint j = 0; j < vec_step(value); j++)
-            sum += (int)end.elements[j];
+            sum += (long)end.elements[j];
     }
-    answers[get_global_id(0)] = sum;
+    answers[get_global_id(0)] = sum + (sum >> 32); // or longs would be computed as ints
 }

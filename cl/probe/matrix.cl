@@ -60,20 +60,28 @@ GROUP_KERNEL void multiply(global uint *answers, uint rounds)
 #else
 #include "arch/matrix.cl"
 
-// A warp multiplies several blocks of 16 x 16, so that none waits for its own last result.
+#define BLOCKS (SUMS / BLOCK_SUMS)
+
+// A warp multiplies several blocks of 16 x 16, so that none waits for its own last result. No two
+// products have the same operands as far as the compiler knows: where it builds an instruction from
+// others, as for fp8 on Hopper, it would compute them once.
 GROUP_KERNEL void multiply(global uint *answers, uint rounds)
 {
     DECLARE_MATRIX_UNIT(unit);
-    local uint4 rows[16 * ROW_CHUNKS];
-    fill_operands(rows, 16 * ROW_CHUNKS);
+    local uint4 rows[BLOCKS][16 * ROW_CHUNKS];
+    fill_operands(rows[0], BLOCKS * 16 * ROW_CHUNKS);
     group_sync();
-    fragment a = load_a(rows, 0), b = load_b(rows, 0);
+    fragment b[BLOCKS];
+    OVER_REGISTERS
+    for (uint block = 0; block < BLOCKS; block++)
+        b[block] = load_b(rows[block], 0);
     float sums[SUMS];
     start_sums(sums);
     for (uint step = 0; step < rounds * SLOTS; step++) {
+        fragment a = load_a(rows[0], step % SLOTS);
         OVER_REGISTERS
-        for (uint i = 0; i < SUMS; i += BLOCK_SUMS)
-            multiply_block(unit, a, b, sums + i);
+        for (uint block = 0; block < BLOCKS; block++)
+            multiply_block(unit, a, b[block], sums + block * BLOCK_SUMS);
     }
     answers[get_global_id(0)] = total_gain(sums);
 }

@@ -48,20 +48,14 @@ PROBE void stream_write(global uint *answers, uint rounds, global pack *data, ui
         STORE_STREAMING(data + at, (at * PACK + PACK_INDICES + seed) * SCRAMBLE);
 }
 
-// From the first `tiles` to as many after them.
-PROBE void stream_copy(global uint *answers, uint rounds, global pack *data, uint tiles)
+// From the first `shares` to as many after them. A share is `rounds` packs for each item. A GPU
+// copies fastest with one.
+PROBE void stream_copy(global uint *answers, uint rounds, global pack *data, uint shares)
 {
-    const global pack *from = data + first_pack(tiles);
-    global pack *to = data + tiles * TILE_PACKS + first_pack(tiles);
-    for (uint step = 0; step < STEPS; step += BATCH) {
-        pack held[BATCH];
-        UNROLLED
-        for (uint i = 0; i < BATCH; i++)
-            held[i] = from[(step + i) * GROUP_SIZE];
-        UNROLLED
-        for (uint i = 0; i < BATCH; i++)
-            STORE_STREAMING(to + (step + i) * GROUP_SIZE, held[i]);
-    }
+    uint share = rounds * GROUP_SIZE;
+    global pack *from = data + (uint)get_group_id(0) % shares * share, *to = from + shares * share;
+    for (uint at = item_id(); at < share; at += GROUP_SIZE)
+        STORE_STREAMING(to + at, from[at]);
 }
 
 // Reads `rounds` words for each item, `stride` words apart. Memory delivers whole lines or sectors,

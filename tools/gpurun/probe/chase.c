@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { LONGEST_LAP = 1 << 19 }; // more nodes take too long to visit
+
 typedef struct {
     cl_mem words;
     cl_kernel link, chase;
@@ -47,6 +49,11 @@ static double step_ns(laboratory *lab, const course *track, size_t nodes, unsign
                  .least_ms = 5, // many laps, because a launch starts with its first cache cold
                  .predict = place_reached,
                  .facts = {nodes, spacing / 4, detour / 4}};
+    if (nodes <= LONGEST_LAP) { // leaves the caches as chasing does, and not as linking did
+        run.rounds = nodes;
+        trial_run_once(lab, &run);
+        run.rounds = 0;
+    }
     return trial_round_ns(lab, &run);
 }
 

@@ -69,7 +69,7 @@ curve_point curve_last_reaching(const curve *line, double level)
 
 int curve_plateaus(const curve *line, curve_point plateaus[MAX_POINTS])
 {
-    const double flat = 1.2, step = 1.5;
+    const double flat = 1.2, step = 1.3;
     // Noise only ever adds time, so a point is no higher than any after it.
     double y[MAX_POINTS];
     for (int i = line->count - 1; i >= 0; i--)

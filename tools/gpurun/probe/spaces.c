@@ -48,17 +48,21 @@ static const char *const patterns[] = {"one word", "neighbouring words", "scatte
 
 static void measure_spaces(laboratory *lab)
 {
-    static const char *const spaces[] = {"global", "local", "constant", "texture"};
+    static const struct {
+        const char *name, *kernel;
+    } spaces[] = {
+        {"global", "walk_global"},     {"local", "walk_local"},
+        {"constant", "walk_constant"}, {"constant parameter", "walk_parameter"},
+        {"texture", "walk_texture"},
+    };
     static const cl_uint strides[] = {0, 1, HOP + 1}; // the last meets every line and every bank
     table words = table_open(lab);
-    for (int space = 0; space < (words.image ? 4 : 3); space++) {
-        char name[32];
-        snprintf(name, sizeof name, "walk_%s", spaces[space]);
-        cl_kernel kernel = lab_kernel(lab, words.program, name);
-        for (size_t i = 0; i < COUNT_OF(patterns); i++)
-            lab_plot_category(
-                lab, patterns[i], spaces[space],
-                read_rate(lab, kernel, space == 3 ? words.image : words.buffer, strides[i]));
+    for (size_t space = 0; space < COUNT_OF(spaces); space++) {
+        cl_mem data = space + 1 < COUNT_OF(spaces) ? words.buffer : words.image;
+        cl_kernel kernel = data ? lab_kernel(lab, words.program, spaces[space].kernel) : NULL;
+        for (size_t i = 0; data && i < COUNT_OF(patterns); i++)
+            lab_plot_category(lab, patterns[i], spaces[space].name,
+                              read_rate(lab, kernel, data, strides[i]));
     }
 }
 
@@ -67,8 +71,8 @@ static void conclude_spaces(laboratory *lab)
     const curve *neighbouring = lab_curve(lab, patterns[1]);
     lab_find(lab, "Neighbouring words: ");
     lab_find_categories(lab, neighbouring, 1);
-    lab_find(lab, " GB/s; scattered words are fastest from %s memory",
-             curve_highest(lab_curve(lab, patterns[2])).category);
+    lab_find(lab, " GB/s; constant gives %s if all items read one word",
+             figure_text(curve_named(lab_curve(lab, patterns[0]), "constant").y).text);
     if (!curve_named(neighbouring, "texture").category)
         lab_find(lab, "; the device has no images of 32-bit words");
 }

@@ -14,6 +14,12 @@ typedef struct {
     cl_uint seed; // of the pattern in `data`
 } stream;
 
+// PACK in cl/probe/common.cl.
+static unsigned pack_words(const laboratory *lab)
+{
+    return lab->cpu_schedule ? 16 : 4;
+}
+
 static stream stream_open(laboratory *lab, size_t group)
 {
     stream flow = {lab, lab_large_size(lab), .group = group};
@@ -51,6 +57,19 @@ static trial reading(const stream *flow, size_t size, size_t traffic, size_t per
     return run;
 }
 
+// From the first half of `size` bytes to the second.
+static trial copying(const stream *flow, size_t size)
+{
+    size_t pack_bytes = 4 * pack_words(flow->lab);
+    cl_uint rounds = lab_is_cpu(flow->lab) ? TILE_BYTES / pack_bytes / flow->group : 1;
+    return (trial){.kernel = flow->copy,
+                   .data = flow->data,
+                   .values = {size / 2 / (rounds * flow->group * pack_bytes)},
+                   .items = flow->size / 2 / (rounds * pack_bytes),
+                   .rounds = rounds,
+                   .answers_by_group = true};
+}
+
 // Each pattern is new, so that none passes for the next.
 static void stream_fill(stream *flow, size_t size)
 {
@@ -70,7 +89,7 @@ static void plot_all_rates(stream *flow, size_t size)
     flow->seed++;
     plot_rate(flow, "write", size, pass_over(flow, flow->write, size, flow->size));
     plot_rate(flow, "read", size, reading(flow, size, flow->size, size));
-    plot_rate(flow, "copy", size, pass_over(flow, flow->copy, size / 2, flow->size / 2));
+    plot_rate(flow, "copy", size, copying(flow, size));
     trial check = reading(flow, size, size, size / 2);
     trial_run_once(flow->lab, &check);
 }
@@ -193,7 +212,7 @@ static void measure_occupancy(laboratory *lab)
     cl_kernel kernels[] = {lab_kernel(lab, flow.program, "one_load"),
                            lab_kernel(lab, flow.program, "four_loads")};
     stream_fill(&flow, flow.size);
-    unsigned pack = lab->cpu_schedule ? 16 : 4;
+    unsigned pack = pack_words(lab);
     for (size_t groups = 1; groups <= 32; groups *= 2) {
         size_t items = groups * flow.group * lab->device->compute_units;
         size_t rounds = flow.size / (items * pack * 4) / 4 * 4;

@@ -16,7 +16,7 @@ static const char *const curve_names[][2] = {
 
 typedef struct {
     laboratory *lab;
-    cl_kernel invert;
+    cl_kernel invert, invert_shared;
     cl_mem buffers[2];
     uint32_t *pageable;
     gpurun_pinned pinned;
@@ -68,9 +68,10 @@ static void move(const harbour *port, route way, bool up, cl_mem buffer, double 
 static void invert_on_device(const harbour *port, route way)
 {
     laboratory *lab = port->lab;
-    cl_int code = way == SHARED ? clSetKernelArgSVMPointer(port->invert, 0, port->shared)
-                                : clSetKernelArg(port->invert, 0, sizeof(cl_mem), port->buffers);
-    gpurun_launch_args launch = {.kernel = port->invert, .global = {port->size / 4}};
+    cl_kernel kernel = way == SHARED ? port->invert_shared : port->invert;
+    cl_int code = way == SHARED ? clSetKernelArgSVMPointer(kernel, 0, port->shared)
+                                : clSetKernelArg(kernel, 0, sizeof(cl_mem), port->buffers);
+    gpurun_launch_args launch = {.kernel = kernel, .global = {port->size / 4}};
     if (lab_try_cl(lab, code, "setting a kernel's argument") &&
         lab_try(lab, gpurun_launch(lab->context, &launch)))
         lab_try(lab, gpurun_finish(lab->context));
@@ -122,6 +123,7 @@ static void measure_transfers(laboratory *lab)
     cl_program program = lab_build(lab, "commands", lab_wide_group(lab), NULL);
     harbour port = {.lab = lab,
                     .invert = lab_kernel(lab, program, "invert"),
+                    .invert_shared = lab_kernel(lab, program, "invert"),
                     .buffers = {lab_buffer(lab, largest), lab_buffer(lab, largest)},
                     .pageable = malloc(largest)};
     if (!port.pageable)
