@@ -1,2 +1,4 @@
 test_names += [
+  'probe/probes',
+  'probe/findings',
 ]

@@ -1,35 +1,17 @@
 // gpurun probe
 #include "probe/catalogue.h"
 #include "selection.h"
+#include "workloads/driver.h"
 
-static const option probe_options[] = {
-    {"memory-limit", "BYTES", "use at most this much device memory, such as 512M"},
-    {"path", "PATH", "use only these capabilities; `gpurun devices` lists the paths"},
-    {"schedule", "gpu|cpu", "force the kernels' shape"},
-    {"lanes", "N", "force the warp width: a power of two up to 64"},
-    {"kernel-dir", "DIR", "read the .cl files from this copy of cl/"},
-    {0},
-};
+static const option probe_options[] = {CONTEXT_OPTIONS, {0}};
 
 static bool probe_device(const arguments *given, const gpurun_device *device, cJSON *probes)
 {
-    char index[16];
-    snprintf(index, sizeof index, "%d", device->index);
-    uint64_t lanes = 0;
-    int schedule = -1;
-    gpurun_context_args args = {.device = index,
-                                .path = option_text(given, "path"),
-                                .kernel_dir = option_text(given, "kernel-dir")};
-    if (!option_number(given, "lanes", 1, 64, &lanes) ||
-        !option_choice(given, "schedule", &schedule) ||
-        !option_number(given, "memory-limit", 4096, UINT64_MAX, &args.memory_limit))
-        return false;
-    args.lanes = lanes;
-    args.schedule = GPURUN_SCHEDULE_GPU + schedule;
     gpurun_context *context = NULL;
     bool done =
-        succeeded(gpurun_context_open(&args, &context)) &&
-        probes_measure(context, (const char *const *)given->files, given->file_count, probes);
+        workload_open_context(given, device->index, &context) &&
+        probes_measure(context, (const char *const *)given->files, given->file_count, probes) &&
+        succeeded(gpurun_context_check_tuning(context));
     gpurun_context_close(context);
     return done;
 }

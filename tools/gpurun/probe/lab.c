@@ -110,7 +110,7 @@ cl_program lab_build(laboratory *lab, const char *file, size_t group, const char
     // Includes are first sought beside the path. Nothing lies beside this one, so that no file in
     // the working directory can stand in for the library's.
     gpurun_program_args args = {
-        .path = "/dev/null/probe", .source = source, .defines = words, .options = "-w"};
+        .path = "(built in)/probe", .source = source, .defines = words, .options = "-w"};
     cl_program program;
     if (!lab_running(lab) || !lab_try(lab, gpurun_program_build(lab->context, &args, &program)))
         return NULL;

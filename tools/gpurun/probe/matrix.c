@@ -22,12 +22,14 @@ typedef struct {
     const char *name, *defines;
     const char *path, *architecture;
     unsigned sums; // that an item keeps
+    bool fp8;      // without it, the library's fp8 products go through f16
 } matrix_unit;
 
 static const matrix_unit matrix_units[] = {
-    {"wgmma", "WGMMA", .sums = 128},
+    {"wgmma", "WGMMA", .sums = 128, .fp8 = true},
     {"mma.sync", "MMA_SYNC=75", .path = "sm_75", .sums = 32},
-    {"mma.sync", "MMA_SYNC=89", .sums = 32},
+    {"mma.sync", "MMA_SYNC=80", .path = "sm_80", .sums = 32},
+    {"mma.sync", "MMA_SYNC=89", .sums = 32, .fp8 = true},
     {"mfma", "MFMA", .sums = 32},
     {"wmma", "WMMA=11", .architecture = "gfx11", .sums = 32},
     {"wmma", "WMMA=12", .sums = 32},
@@ -52,7 +54,8 @@ static const matrix_unit *unit_for(laboratory *lab, gpurun_precision precision)
     const char *name = "";
     if (lab_running(lab))
         lab_try(lab, gpurun_matmul_unit(lab->context, &product, &name));
-    return unit_named(lab, name);
+    const matrix_unit *unit = unit_named(lab, name);
+    return unit && (unit->fp8 || precision != GPURUN_PRECISION_FP8) ? unit : NULL;
 }
 
 static uint32_t sums_gained(const trial *run, uint32_t item)
