@@ -30,11 +30,11 @@ INLINE float8 disparities_at(planes8 planes, neighbour n)
 }
 
 // Five by five samples.
+// clang-format off
 #define FOR_WINDOW(column, row)                                                                    \
-    NOT_UNROLLED                                                                                   \
-    for (int row = -2; row <= 2; row++)                                                            \
-        OVER_REGISTERS                                                                             \
-    for (int column = -2; column <= 2; column++)
+    NOT_UNROLLED for (int row = -2; row <= 2; row++)                                               \
+        OVER_REGISTERS for (int column = -2; column <= 2; column++)
+// clang-format on
 
 #if RECTIFIED
 
@@ -96,6 +96,7 @@ INLINE float8 projected(float4 row, float x, float y, float8 disparity)
 INLINE float8 cost_in_view(MATCHER_ARGS, FEATURES, pixel p, uchar4 centre, planes8 planes,
                            moments own, int layer)
 {
+    // As take_image filed it, and scaled to this level.
     float16 view = PLACE(float16, 0)[layer];
     float scale = 1.0f / at.shrink;
     view *= (float16)(1, 1, scale, 1, 1, 1, scale, 1, at.shrink, at.shrink, 1, at.shrink, scale,
@@ -122,7 +123,7 @@ INLINE float8 cost_in_view(MATCHER_ARGS, FEATURES, pixel p, uchar4 centre, plane
     float8 x = projected(view.s0123, p.x + 0.5f, p.y + 0.5f, planes.disparity);
     float8 y = projected(view.s4567, p.x + 0.5f, p.y + 0.5f, planes.disparity);
     float8 z = projected(view.s89ab, p.x + 0.5f, p.y + 0.5f, planes.disparity);
-    int8 seen = x > 0 & x<view.sc * z & y> 0 & y < view.sd * z;
+    int8 seen = (x > 0) & (x < view.sc * z) & (y > 0) & (y < view.sd * z);
     return seen ? greater(lesser(cost, NO_MATCH), 0) : NO_MATCH;
 }
 
@@ -158,11 +159,8 @@ typedef struct {
     float weights;
 } misses;
 
-// Starts with some weight, so that a few unlike neighbours have little say.
-#define NO_MISSES                                                                                  \
-    {                                                                                              \
-        0, 0.055f                                                                                  \
-    }
+// A tally starts with this weight, so that a few unlike neighbours have little say.
+#define FIRST_WEIGHT 0.055f
 
 INLINE misses add_miss(misses so_far, planes8 planes, neighbour n, float cap)
 {
@@ -182,11 +180,11 @@ constant char WIDE_WINDOW[][2] = {
 
 INLINE float8 roughness(MATCHER_ARGS, pixel p, uchar4 centre, planes8 planes)
 {
-    misses all = NO_MISSES;
+    misses all = {0, FIRST_WEIGHT};
     OVER_REGISTERS
     for (int i = 0; i < sizeof WIDE_WINDOW / sizeof *WIDE_WINDOW; i++) {
-        int dx = WIDE_WINDOW[i][0] / PAIR_OR_VIEWS(1, 2),
-            dy = WIDE_WINDOW[i][1] / PAIR_OR_VIEWS(1, 2);
+        int shrink = PAIR_OR_VIEWS(1, 2);
+        int dx = WIDE_WINDOW[i][0] / shrink, dy = WIDE_WINDOW[i][1] / shrink;
         all = add_miss(all, planes, neighbour_at(memory, at, p, centre, dx, dy, WIDE_FALLOFF),
                        WIDE_CAP);
     }

@@ -45,7 +45,7 @@ SIZED_KERNEL void fill_holes(MATCHER_ARGS, global float *matches, ulong matches_
 
 INLINE float8 near_roughness(MATCHER_ARGS, pixel p, uchar4 centre, planes8 planes)
 {
-    misses all = NO_MISSES;
+    misses all = {0, FIRST_WEIGHT};
     FOR_WINDOW (dx, dy) {
         all = add_miss(all, planes, neighbour_at(memory, at, p, centre, dx, dy, VOTE_FALLOFF),
                        VOTE_CAP);

@@ -9,8 +9,6 @@
 #include "depth/settings.cl"
 #include "lib/base.cl"
 
-#define SIDES (RECTIFIED ? 2 : 1)
-
 // As in src/depth/matcher.h. Places are in the scratch buffer, in units of 16 bytes.
 typedef struct {
     int width, height; // of the solved layers
@@ -21,7 +19,8 @@ typedef struct {
     uint colours, planes, guides;
     uint other_colours, other_planes; // of the level that this one is made from
     int other_pitch, other_rows;
-    uint first_group, seed, pass;
+    uint first_group, seed;
+    uint pass;         // two to a round: red, then black
     float least, most; // disparity
     float slope;       // a typical one, for each unit of disparity
     float smoothness;  // the weight of the wide window
@@ -37,6 +36,7 @@ typedef struct __attribute__((aligned(8))) {
     float disparity;
 } guide;
 
+// The trust in a pixel on which a pair's two sides disagree. All others have more.
 #define UNTRUSTED 1
 
 typedef struct {

@@ -21,8 +21,24 @@ typedef struct {
 // A pair has one other image to go by, so it leans more on smoothness and needs more rounds.
 static const timetable *timetable_of(const matcher *self)
 {
-    static const timetable pair = {380, 5, 5, 10, 0.17F, 0.55F, 0.53F};
-    static const timetable views = {200, 8, 4, 4, 0.1F, 0.14F, 0.33F};
+    static const timetable pair = {
+        .coarsest_side = 380,
+        .coarsest_rounds = 5,
+        .middle_rounds = 5,
+        .finest_rounds = 10,
+        .coarse_smoothness = 0.17F,
+        .finest_smoothness = 0.55F,
+        .last_step = 0.53F,
+    };
+    static const timetable views = {
+        .coarsest_side = 200,
+        .coarsest_rounds = 8,
+        .middle_rounds = 4,
+        .finest_rounds = 4,
+        .coarse_smoothness = 0.1F,
+        .finest_smoothness = 0.14F,
+        .last_step = 0.33F,
+    };
     return self->rectified ? &pair : &views;
 }
 
