@@ -2,9 +2,9 @@
 
 #include "depth/picture.h"
 #include "depth/rays.h"
-#include "workloads/input.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SAMPLES = 512, SIDE = 5, WINDOW = SIDE * SIDE, FEATURES = 4 };
 
@@ -106,8 +106,9 @@ void check_pair_costs(job *work, const host_array pictures[2], const float *plan
 {
     unsigned width = picture_width(pictures);
     findings found = {0};
-    for (unsigned i = 0; i < SAMPLES; i++) {
-        size_t pixel = random_at(0, i) % ((size_t)width * picture_height(pictures));
+    size_t pixels = (size_t)width * picture_height(pictures);
+    for (unsigned i = 0; i < SAMPLES && i < pixels; i++) {
+        size_t pixel = sampled_pixel(i, pixels);
         const float *plane = planes + 4 * pixel;
         compare(&found, pixel, plane[3],
                 pair_cost(pictures, (int)(pixel % width), (int)(pixel / width), plane));
@@ -205,8 +206,8 @@ void check_view_costs(job *work, const char *name, const pictured_view *views, u
             return;
         }
     findings found = {0};
-    for (unsigned i = 0; pixels && i < 16 * SAMPLES && found.samples < SAMPLES; i++) {
-        size_t pixel = random_at(0, i) % pixels;
+    for (unsigned i = 0; i < pixels && i < 16 * SAMPLES && found.samples < SAMPLES; i++) {
+        size_t pixel = sampled_pixel(i, pixels);
         if (map[4 * pixel + 3] == 0)
             continue;
         patch own = patch_at(views[0], (int)(pixel % width), (int)(pixel / width), map + 4 * pixel);

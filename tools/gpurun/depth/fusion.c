@@ -1,4 +1,5 @@
 // Fuses each view's map with those of its sources, and adds the points to the cloud.
+#include "depth/cost_check.h"
 #include "depth/picture.h"
 #include "depth/scene.h"
 #include "depth/views.h"
@@ -76,8 +77,8 @@ static void check_points(views_job *self, size_t view, const fusing *done,
 {
     enum { TRIES = 4096 };
     unsigned width = self->set.cameras[view].width, sampled = 0, wrong = 0;
-    for (unsigned i = 0; i < TRIES; i++) {
-        size_t pixel = random_at(view, i) % count;
+    for (unsigned i = 0; i < TRIES && i < count; i++) {
+        size_t pixel = sampled_pixel(i, count);
         sampled += points[pixel].views > 0;
         wrong += points[pixel].views > 0 &&
                  !is_sound(done, &points[pixel], (int)(pixel % width), (int)(pixel / width));
