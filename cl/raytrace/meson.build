@@ -1,2 +1,17 @@
 kernel_names += [
+  'arch/nvidia/once.cl',
+  'arch/once.cl',
+  'raytrace/bounds.cl',
+  'raytrace/build.cl',
+  'raytrace/cluster.cl',
+  'raytrace/fit.cl',
+  'raytrace/halves.cl',
+  'raytrace/leaves.cl',
+  'raytrace/morton.cl',
+  'raytrace/picture.cl',
+  'raytrace/ray.cl',
+  'raytrace/rays.cl',
+  'raytrace/split.cl',
+  'raytrace/trace.cl',
+  'raytrace/tree.cl',
 ]

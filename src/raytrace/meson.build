@@ -1,2 +1,5 @@
 library_sources += files(
+  'build.c',
+  'layout.c',
+  'trace.c',
 )

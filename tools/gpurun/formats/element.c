@@ -63,6 +63,16 @@ double element_load_float(gpurun_type type, const void *element)
     }
 }
 
+double element_load_real(gpurun_type type, const void *element)
+{
+    if (gpurun_type_is_float(type))
+        return element_load_float(type, element);
+    size_t size = gpurun_type_size(type), unused_bits = 64 - 8 * size;
+    uint64_t bits = load_bits(element, size);
+    return gpurun_type_is_signed(type) ? (double)((int64_t)(bits << unused_bits) >> unused_bits)
+                                       : (double)bits;
+}
+
 void element_store_float(gpurun_type type, double value, void *element)
 {
     if (type == GPURUN_F16)

@@ -1,3 +1,20 @@
 cli_sources += files(
+  'assimp.c',
+  'bvh.c',
+  'camera.c',
+  'device_tree.c',
+  'hits.c',
+  'mesh.c',
+  'picture.c',
+  'picture_check.c',
+  'ply.c',
+  'ply_header.c',
+  'polygon.c',
+  'ray_set.c',
+  'raytrace.c',
+  'reference.c',
+  'scene.c',
+  'shading.c',
+  'tree_check.c',
 )
-more_commands += []
+more_commands += ['bvh', 'raytrace']

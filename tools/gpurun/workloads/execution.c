@@ -40,8 +40,8 @@ static gpurun_status poison_outputs(void *user)
     size_t count = run->work->summary ? 1 : chunk.count;
     for (unsigned i = 0; run->checked && i < run->work->output_count; i++) {
         const job_output *output = &run->work->outputs[i];
-        size_t size = (run->work->shaped.rank ? shape_count(&output->shape) : count) *
-                      gpurun_type_size(output->type);
+        size_t size = run->work->shaped.rank ? output_device_bytes(output)
+                                             : count * gpurun_type_size(output->type);
         gpurun_status status = gpurun_fill(run->work->context, chunk.outputs[i], 0, size, 0xa5);
         if (status != GPURUN_OK)
             return status;
@@ -116,7 +116,9 @@ static bool fetch_output(execution *run, unsigned index, cl_mem buffer)
     for (size_t at = 0; done && at < total; at += PIECE_BYTES) {
         size_t length = total - at < PIECE_BYTES ? total - at : PIECE_BYTES;
         double start = gpurun_clock_ms();
-        done = succeeded(gpurun_download(run->work->context, buffer, at, piece, length));
+        done = kind_of(run)->fetch
+                   ? kind_of(run)->fetch(run->work, run->chunk, at / size, length / size, piece)
+                   : succeeded(gpurun_download(run->work->context, buffer, at, piece, length));
         run->transfers.download_ms += gpurun_clock_ms() - start;
         done = done && succeeded(consume(run, index, piece, length / size));
     }

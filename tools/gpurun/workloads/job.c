@@ -88,13 +88,19 @@ size_t shape_count(const array_shape *shape)
     return count;
 }
 
+size_t output_device_bytes(const job_output *output)
+{
+    return output->device_bytes ? output->device_bytes
+                                : shape_count(&output->shape) * gpurun_type_size(output->type);
+}
+
 double job_bytes(const job *work)
 {
     size_t bytes = 0;
     for (unsigned i = 0; i < work->input_count; i++)
         bytes += work->inputs[i].count * gpurun_type_size(work->inputs[i].type);
     for (unsigned i = 0; i < work->output_count && !work->summary; i++)
-        bytes += shape_count(&work->outputs[i].shape) * gpurun_type_size(work->outputs[i].type);
+        bytes += output_device_bytes(&work->outputs[i]);
     return (double)bytes;
 }
 
@@ -118,8 +124,7 @@ bool job_upload(job *work, gpurun_chunk *chunk, double *upload_ms)
     }
     *upload_ms = gpurun_clock_ms() - start;
     for (unsigned i = 0; i < work->output_count; i++) {
-        size_t size =
-            shape_count(&work->outputs[i].shape) * gpurun_type_size(work->outputs[i].type);
+        size_t size = output_device_bytes(&work->outputs[i]);
         if (!succeeded(gpurun_buffer_create(work->context, size, &chunk->outputs[i])))
             return false;
     }
@@ -145,6 +150,24 @@ void job_flag(job *work, const char *key, bool set)
     cJSON_AddBoolToObject(work->params, key, set);
     if (set)
         extend_name(work, key);
+}
+
+void job_option(job *work, const char *name)
+{
+    const char *text = option_text(work->given, name);
+    char word[128];
+    if (!text)
+        return;
+    cJSON_AddItemToObject(work->params, name, json_text(text));
+    snprintf(word, sizeof word, "%s-%s", name, text);
+    extend_name(work, word);
+}
+
+void job_file(job *work, const char *key, const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    cJSON_AddItemToObject(work->params, key, json_text(name));
+    extend_name(work, name);
 }
 
 void job_type(job *work, const char *key, const char *prefix, gpurun_type type, gpurun_type usual)

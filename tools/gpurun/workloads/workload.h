@@ -13,9 +13,10 @@ enum { JOB_ARRAYS = 2 };
 typedef struct {
     gpurun_type type;
     array_shape shape;
-    const char *option; // that names its file
-    const char *path;   // where the user wants it, or NULL
-    const char *report; // its key in the result
+    const char *option;  // that names its file
+    const char *path;    // where the user wants it, or NULL
+    const char *report;  // its key in the result
+    size_t device_bytes; // if the device holds it in another form, for the workload's `fetch`
 } job_output;
 
 struct execution;
@@ -65,6 +66,8 @@ typedef struct workload {
     // Enqueues the work on one chunk. It may be repeated, so it must leave its inputs alone.
     gpurun_status (*run)(job *work, const gpurun_chunk *chunk, gpurun_carry carry,
                          gpurun_span *span);
+    // Optional, for a shaped job with one output: makes the next piece of it on the host.
+    bool (*fetch)(job *work, const gpurun_chunk *chunk, size_t first, size_t count, void *elements);
     // Optional: what the check has to do before the job takes its device memory.
     bool (*prepare_check)(job *work);
     // Gets each output in order, in pieces, and calls job_mismatch on what is wrong. A failure
@@ -101,6 +104,7 @@ double job_bytes(const job *work);
 void release_buffers(const cl_mem *buffers, size_t count);
 // The work done, scaled so that 10^9 a second make one of the workload's `unit`.
 double job_amount(const job *work);
+size_t output_device_bytes(const job_output *output);
 size_t shape_count(const array_shape *shape);
 
 // Puts all of a job on the device as one chunk. Release it even if that fails.
@@ -110,6 +114,9 @@ void chunk_release(gpurun_chunk *chunk);
 // For `plan`. A setting that changes the work goes into the parameters, and `word` into the name.
 void job_param(job *work, const char *key, const char *word);
 void job_flag(job *work, const char *key, bool set);
+// The same for an option's own text, if it was given, and for the last part of a file's path.
+void job_option(job *work, const char *name);
+void job_file(job *work, const char *key, const char *path);
 // The same for a type, which is named as PREFIX-TYPE only if it is not the usual one.
 void job_type(job *work, const char *key, const char *prefix, gpurun_type type, gpurun_type usual);
 // The same for an operation's result type.
