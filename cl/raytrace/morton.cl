@@ -16,18 +16,40 @@ typedef uint key;
 #define LARGE_SHARE 0.125f
 #endif
 
-// `place` runs from 0 to 2^32 along each side of `cell`.
+// The top 21 bits, with two zeros after each.
+INLINE ulong spread(uint place)
+{
+    ulong bits = place >> 11;
+    bits = (bits | bits << 32) & 0x001f00000000ffff;
+    bits = (bits | bits << 16) & 0x001f0000ff0000ff;
+    bits = (bits | bits << 8) & 0x100f00f00f00f00f;
+    bits = (bits | bits << 4) & 0x10c30c30c30c30c3;
+    return (bits | bits << 2) & 0x1249249249249249;
+}
+
+INLINE void put_longest_first(uint3 *place, float3 *cell)
+{
+    if ((*cell).y < (*cell).z)
+        *place = (*place).xzy, *cell = (*cell).xzy;
+    if ((*cell).x < (*cell).y)
+        *place = (*place).yxz, *cell = (*cell).yxz;
+    if ((*cell).y < (*cell).z)
+        *place = (*place).xzy, *cell = (*cell).xzy;
+}
+
+// Appends `bits` to the code. `place` runs from 0 to 2^32 along each side of `cell`. Once the cell
+// is nearly a cube, the axes simply take turns.
 INLINE key interleave(uint3 place, float3 cell, key code, uint bits)
 {
-    for (uint i = 0; i < bits; i++) {
-        if (cell.x >= cell.y && cell.x >= cell.z)
-            code = 2 * code + (place.x >> 31), place.x *= 2, cell.x *= 0.5f;
-        else if (cell.y >= cell.z)
-            code = 2 * code + (place.y >> 31), place.y *= 2, cell.y *= 0.5f;
-        else
-            code = 2 * code + (place.z >> 31), place.z *= 2, cell.z *= 0.5f;
+    put_longest_first(&place, &cell);
+    for (; bits > 0 && cell.x > 2 * cell.z; bits--) {
+        code = 2 * code + (place.x >> 31);
+        place.x *= 2;
+        cell.x *= 0.5f;
+        put_longest_first(&place, &cell);
     }
-    return code;
+    ulong turns = spread(place.x) << 2 | spread(place.y) << 1 | spread(place.z);
+    return code << bits | (key)(turns >> (63 - bits));
 }
 
 INLINE key key_of(triangle shape, box centres)

@@ -99,13 +99,12 @@ INLINE bool bvh_same_sides(float3 sides)
            ((sides.x <= 0) & (sides.y <= 0) & (sides.z <= 0));
 }
 
-// Two products that round alike hide a side. What each lost in rounding shows it.
-INLINE float3 bvh_settle_ties(float3 sides, float3 x, float3 y)
+// What the products in each side lost in rounding. Without it a side could vanish, and a triangle
+// seen nearly edge on would get poor weights.
+INLINE float3 bvh_rounding_of_sides(float3 x, float3 y)
 {
 #pragma OPENCL FP_CONTRACT OFF
-    float3 product = x.zxy * y.yzx;
-    float3 exact = fma(x.zxy, y.yzx, -product) - fma(y.zxy, x.yzx, -product);
-    return select(sides, exact, sides == 0.0f);
+    return fma(x.zxy, y.yzx, -(x.zxy * y.yzx)) - fma(y.zxy, x.yzx, -(y.zxy * x.yzx));
 }
 
 // `sides` are those of the edges that face each corner, which makes them the corners' weights.
@@ -114,14 +113,10 @@ INLINE void bvh_try_triangle(bvh_probe *probe, float3 x, float3 y, float3 z, flo
 {
     if (!bvh_same_sides(sides))
         return;
-    if (sides.x * sides.y * sides.z == 0) {
-        sides = bvh_settle_ties(sides, x, y);
-        if (!bvh_same_sides(sides))
-            return;
-    }
+    sides += bvh_rounding_of_sides(x, y);
     float3 weights = sides * (1.0f / (sides.x + sides.y + sides.z));
     float t = (z.x + weights.y * (z.y - z.x) + weights.z * (z.z - z.x)) * probe->shear.z;
-    if (t >= probe->near && t <= probe->far) {
+    if (bvh_same_sides(sides) & (t >= probe->near) & (t <= probe->far)) {
         probe->far = fabs(t); // -0 would not order as its bits
         probe->found = name;
         probe->weights = weights.yz;

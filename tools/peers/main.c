@@ -27,6 +27,10 @@ static const char *const usual_cases[] = {
     "matmul --precision=f16",
     "matmul --precision=bf16",
     "matmul --precision=fp8",
+    "bvh --quality=fast",
+    "bvh",
+    "raytrace --ray-set=primary",
+    "raytrace --ray-set=occlusion",
 };
 
 static bool run_case(const char *line, const selection *device, race_entry entry)

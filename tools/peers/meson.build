@@ -19,6 +19,13 @@ foreach name : ['clblast', 'openblas']
   endif
 endforeach
 
+embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: false)
+if embree.found()
+  peer_sources += files('embree.c')
+  peer_defines += '-DHAVE_EMBREE'
+  peer_dependencies += embree
+endif
+
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
 if nvcc.found()
   cuda_root = import('fs').parent(import('fs').parent(nvcc.full_path()))

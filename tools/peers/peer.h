@@ -48,7 +48,7 @@ typedef struct {
 } peer;
 
 extern const peer memory_peer, cub_peer, boost_compute_peer, cublas_peer, clblast_peer,
-    openblas_peer;
+    openblas_peer, embree_peer;
 
 #ifdef __cplusplus
 }

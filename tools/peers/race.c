@@ -24,6 +24,9 @@ static const peer *const peers[] = {
 #ifdef HAVE_OPENBLAS
     &openblas_peer,
 #endif
+#ifdef HAVE_EMBREE
+    &embree_peer,
+#endif
 };
 
 typedef struct {
@@ -92,6 +95,17 @@ static double device_ms_of_ours(void *self)
     return ms;
 }
 
+// For a workload that makes its output on the host.
+static void fetch_ours(void *user, unsigned output, void *data)
+{
+    ours *self = user;
+    const workload *kind = self->work.given->command->workload;
+    if (kind->fetch(&self->work, &self->chunk, 0, shape_count(&self->work.outputs[output].shape),
+                    data) &&
+        kind->inspect(&self->work, &self->chunk, true) && self->work.mismatch[0])
+        failure_record(EXIT_CHECK_FAILED, "%s", self->work.mismatch);
+}
+
 static double host_ms(const peer *contender, void *self, unsigned calls)
 {
     if (contender->refresh)
@@ -149,7 +163,7 @@ static const char *verdict(track *place, const peer *contender, void *self)
 
 void race_print_heading(void)
 {
-    puts("| work | by | ms | G/s or TFLOP/s | GB/s | gpurun's speed | check |\n"
+    puts("| work | by | ms | G/s, or the report's unit | GB/s | gpurun's speed | check |\n"
          "|---|---|--:|--:|--:|--:|---|");
 }
 
@@ -178,6 +192,7 @@ static bool compete_on(track *place, gpurun_context *context, const char *name)
         .enqueue = enqueue_ours,
         .wait = wait_for_ours,
         .device_ms = device_ms_of_ours,
+        .fetch = place->entry->given->command->workload->fetch ? fetch_ours : NULL,
     };
     ours self = {.chunk = place->chunk};
     if (job_open(&self.work, place->entry->given, place->entry->inputs, context)) {
@@ -234,7 +249,7 @@ static bool lay_out(track *place)
     for (unsigned i = 0; i < work->output_count; i++) {
         if (!array_allocate(work->outputs[i].type, &work->outputs[i].shape, &place->outputs[i]))
             return false;
-        shared->output_bytes[i] = place->outputs[i].count * gpurun_type_size(work->outputs[i].type);
+        shared->output_bytes[i] = output_device_bytes(&work->outputs[i]);
     }
     return true;
 }
