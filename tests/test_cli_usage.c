@@ -16,7 +16,9 @@ TEST(helps_with_every_command)
         assert_contains(cli_stdout(), (*each)->summary);
         cli(0, "gpurun %s --help", (*each)->name);
         assert_contains(cli_stdout(), example);
-        assert_contains(cli_stdout(), "--device=DEVICE");
+        assert_contains(cli_stdout(), "--trace=FILE");
+        if ((*each)->workload)
+            assert_contains(cli_stdout(), "--device=DEVICE");
         cli(0, "c=%s; gpurun $c -h > short && gpurun help $c | cmp - short", (*each)->name);
     }
     cli(0, "gpurun --version");

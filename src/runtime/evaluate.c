@@ -12,7 +12,7 @@
     "%s\n"                                                                                         \
     "#pragma clang diagnostic ignored \"-Wunknown-warning-option\"\n"                              \
     "#pragma clang diagnostic error \"-Wexcess-initializers\"\n"                                   \
-    "typedef __typeof__(%s) gpurun_evaluated;\n"                                                   \
+    "typedef %s gpurun_evaluated;\n"                                                               \
     "typedef char gpurun_size_is_as_given[sizeof(gpurun_evaluated) == %zu ? 1 : -1];\n"            \
     "__kernel void gpurun_evaluate(__global gpurun_evaluated *gpurun_place) {\n"                   \
     "gpurun_evaluated gpurun_value =\n"                                                            \

@@ -116,23 +116,22 @@ static gpurun_status explain_refusal(const gpurun_context *context, cl_kernel ke
         TRY(ask_kernel(device, kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most));
         TRY(ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
     }
+    char limit[160] = "";
     if (required[0] && memcmp(required, group, sizeof group) != 0)
-        return INVALID("kernel %s requires work-groups of %zux%zux%zu (reqd_work_group_size), not "
-                       "%zux%zux%zu",
-                       name_of(kernel).text, required[0], required[1], required[2], group[0],
-                       group[1], group[2]);
-    if (local_bytes > context->target.local_bytes)
-        return INVALID("kernel %s needs %" PRIu64 " bytes of local memory, past the limit of %s, "
-                       "%" PRIu64,
-                       name_of(kernel).text, (uint64_t)local_bytes, device->name,
-                       context->target.local_bytes);
-    size_t items = group[0] * group[1] * group[2];
-    if (most && items > most)
-        return INVALID("a work-group of %zu items is past the limit of kernel %s on %s, %zu "
-                       "(CL_KERNEL_WORK_GROUP_SIZE), which depends on the registers that it uses",
-                       items, name_of(kernel).text, device->name, most);
-    return CL_STATUS(code, "launching kernel %s in work-groups of %zux%zux%zu",
-                     name_of(kernel).text, group[0], group[1], group[2]);
+        snprintf(limit, sizeof limit,
+                 "; it requires work-groups of %zux%zux%zu (reqd_work_group_size)", required[0],
+                 required[1], required[2]);
+    else if (local_bytes > context->target.local_bytes)
+        snprintf(limit, sizeof limit,
+                 "; it needs %" PRIu64 " bytes of local memory, and the limit is %" PRIu64,
+                 (uint64_t)local_bytes, context->target.local_bytes);
+    else if (most && group[0] * group[1] * group[2] > most)
+        snprintf(limit, sizeof limit,
+                 "; with the registers that it uses, its limit is %zu items "
+                 "(CL_KERNEL_WORK_GROUP_SIZE)",
+                 most);
+    return CL_STATUS(code, "launching kernel %s in work-groups of %zux%zux%zu%s",
+                     name_of(kernel).text, group[0], group[1], group[2], limit);
 }
 
 gpurun_status gpurun_launch(gpurun_context *context, const gpurun_launch_args *args)

@@ -92,7 +92,7 @@ static gpurun_status resolve_type(gpurun_context *context, const gpurun_program_
     if (answer[1] > 0 && answer[1] <= BUILT_IN_TYPES)
         set_type(parameter, answer[1] - 1);
     // A pointer to a struct that is never defined is as good as one to void.
-    bool opaque = status == GPURUN_BUILD_FAILED && parameter->kind != GPURUN_PARAMETER_VALUE;
+    bool opaque = status == GPURUN_BUILD_FAILED && strstr(gpurun_last_error(), "incomplete type");
     return opaque ? GPURUN_OK : status;
 }
 

@@ -124,8 +124,9 @@ TEST(binds_scalars_vectors_typedefs_and_structs)
         "kinds.cl",
         "typedef float real;\n"
         "typedef struct { char c; real scale; int2 shift; } settings;\n"
+        "struct secret;\n"
         "kernel void kinds(global real *out, uchar small, long big, float3 v, settings p,\n"
-        "                  constant settings *q, local real *tile, global void *spare)\n"
+        "                  constant settings *q, local real *tile, global struct secret *spare)\n"
         "{ tile[1] = small; out[0] = tile[1]; out[1] = big % 10; out[2] = v.z; out[3] = p.scale;\n"
         "  out[4] = p.shift.y; out[5] = q->shift.x; out[6] = spare == 0; }\n");
     const char *good =

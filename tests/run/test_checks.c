@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
-#define TWO_DEVICES "OCL_ICD_FILENAMES= OCL_ICD_VENDORS=" POCL_ICD " POCL_DEVICES='pthread basic' "
+#define ON_POCL "env -u OCL_ICD_FILENAMES -u GPURUN_DEVICE OCL_ICD_VENDORS=./vendors "
+#define TWO_DEVICES ON_POCL "POCL_DEVICES='pthread basic' "
 
 // One kernel that goes wrong in the way that its arguments ask for.
 #define SCALE "gpurun run scale.cl --global=1 --arg=x=1,2,3,4 "
@@ -26,6 +27,7 @@ static void require_pocl(void)
 {
     if (access(POCL_ICD, R_OK) != 0)
         skip();
+    cli(0, "mkdir vendors && cp " POCL_ICD " vendors");
 }
 
 TEST(a_kernel_that_writes_nothing_fails)
@@ -116,7 +118,7 @@ TEST(ends_a_kernel_that_hangs_or_crashes)
     require_pocl();
     files_write_text("stuck.cl", "kernel void stuck(volatile global int *x, long at)\n"
                                  "{ x[at] = 0; while (x[0] == 0) {} }\n");
-    const char *line = TWO_DEVICES "gpurun run stuck.cl --device=pthread --global=1 --arg=x=0,0";
+    const char *line = ON_POCL "gpurun run stuck.cl --global=1 --arg=x=0,0";
     assert_cli_refuses(4, "timed out after 0.1 s", "%s --arg=at=0 --timeout=0.1", line);
     assert_contains(cli_stderr(), "kernel stuck");
     assert_cli_refuses(4, "crashed", "ulimit -c 0; %s --arg=at=1e15", line);

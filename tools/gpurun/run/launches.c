@@ -48,6 +48,8 @@ static gpurun_status enqueue(void *user, gpurun_span *span)
     supervisor_limit(owner->settings->timeout_s, may_compile ? COMPILING_S : 0);
     gpurun_status status = gpurun_launch(owner->context, &args);
     owner->launched = status == GPURUN_OK;
+    if (status == GPURUN_DEVICE_FAILED && now->first) // refused, for the range that was asked for
+        return GPURUN_INVALID;
     if (status == GPURUN_OK && may_compile) {
         wait_until_running(info->queue, span->last);
         supervisor_limit(owner->settings->timeout_s, 0);
@@ -163,7 +165,7 @@ static bool time_once(trial *self, stopwatch *watch)
 
 bool trial_time(trial *self)
 {
-    double next_ms = 0, start = gpurun_clock_ms();
+    double next_ms = self->upload_ms, start = gpurun_clock_ms();
     size_t most = self->settings->repeat ? self->settings->repeat : USUAL_SAMPLES;
     for (launch *step = self->launches; step; step = step->next) {
         step->samples = keep(most * sizeof *step->samples);
