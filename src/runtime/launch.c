@@ -102,9 +102,10 @@ static gpurun_status plan_range(const gpurun_device *device, const gpurun_launch
 }
 
 // Drivers give one code for several causes, so look for the limit that the launch breaks.
-static gpurun_status explain_refusal(const gpurun_context *context, cl_kernel kernel,
+static gpurun_status explain_refusal(const gpurun_context *context, const gpurun_launch_args *args,
                                      const range *shape, cl_int code)
 {
+    cl_kernel kernel = args->kernel;
     const gpurun_device *device = context->info.device;
     size_t required[3] = {0}, most = 0, group[3];
     cl_ulong local_bytes = 0;
@@ -116,18 +117,22 @@ static gpurun_status explain_refusal(const gpurun_context *context, cl_kernel ke
         TRY(ask_kernel(device, kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most));
         TRY(ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
     }
+    uint64_t local_limit = context->target.local_bytes;
+    for (unsigned i = 0; i < args->arg_count; i++)
+        if (!args->args[i].value) // only static arrays may pass what the driver reports
+            local_limit = device->local_bytes;
     char limit[160] = "";
     if (required[0] && memcmp(required, group, sizeof group) != 0)
         snprintf(limit, sizeof limit,
                  "; it requires work-groups of %zux%zux%zu (reqd_work_group_size)", required[0],
                  required[1], required[2]);
-    else if (local_bytes > context->target.local_bytes)
+    else if (local_bytes > local_limit)
         snprintf(limit, sizeof limit,
                  "; it needs %" PRIu64 " bytes of local memory, and the limit is %" PRIu64,
-                 (uint64_t)local_bytes, context->target.local_bytes);
+                 (uint64_t)local_bytes, local_limit);
     else if (most && group[0] * group[1] * group[2] > most)
         snprintf(limit, sizeof limit,
-                 "; with the registers that it uses, its limit is %zu items "
+                 "; for the registers that it uses, the driver gives a limit of %zu items "
                  "(CL_KERNEL_WORK_GROUP_SIZE)",
                  most);
     return CL_STATUS(code, "launching kernel %s in work-groups of %zux%zux%zu%s",
@@ -153,7 +158,7 @@ gpurun_status gpurun_launch(gpurun_context *context, const gpurun_launch_args *a
                                          args->wait_count ? args->wait_for : NULL,
                                          args->span ? &event : gpurun_activity_event(context));
     if (code != CL_SUCCESS)
-        return explain_refusal(context, args->kernel, &shape, code);
+        return explain_refusal(context, args, &shape, code);
     gpurun_activity_kernel(context, args->kernel, shape.global, shape.local, event);
     gpurun_span_extend(args->span, event);
     return GPURUN_OK;

@@ -16,7 +16,7 @@ void profile_add(const gpurun_activity *launch);
 // Gives the list, slowest first, and starts afresh.
 cJSON *profile_take(void);
 
-// The trace, in Chrome's JSON format, is written as activities come.
+// The trace, in Chrome's JSON format. Its times count from trace_begin.
 void trace_begin(void);
 void trace_add(const gpurun_activity *activity, FILE *out);
 void trace_end(FILE *out);

@@ -13,7 +13,6 @@ static double start_ms;
 static bool opened;
 static uint64_t named_threads[MAX_SELECTED];
 
-// Nothing is written yet, because `run` is about to fork.
 void trace_begin(void)
 {
     start_ms = gpurun_clock_ms();

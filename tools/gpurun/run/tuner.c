@@ -115,8 +115,10 @@ static const char *try_case(search *self, const char *line, const setting *winne
     double usual = INFINITY, tuned = INFINITY;
     for (int chance = 0; chance <= SECOND_CHANCES; chance++) {
         usual = fmin(usual, measure(self, line, NULL));
-        if (self->trouble) // the device cannot do this case at all
-            return NULL;
+        if (failure_status() == EXIT_BAD_INPUT || failure_status() == EXIT_NO_DEVICE)
+            return NULL; // the device cannot do this case at all, as with f64 on some
+        if (self->trouble)
+            return keep_text("cannot be checked in `%s`: %s", line, self->trouble);
         tuned = fmin(tuned, measure(self, line, winner));
         if (self->trouble)
             return keep_text("fails in `%s`: %s", line, self->trouble);
