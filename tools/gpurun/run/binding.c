@@ -128,41 +128,13 @@ static bool bind_local(const binding *at)
            check_elements(at->parameter, &room);
 }
 
-static bool mentions(const spool *source, const char *word)
-{
-    return memmem(source->bytes, source->size, word, strlen(word));
-}
-
-// Pixels of 8 and 16 bits are either integers or fractions, and a kernel that takes one for the
-// other gets undefined values. Unless the user says which, the source does.
-static bool choose_pixels(const launch *step, const char **text, bool *integers, bool *mixed)
-{
-    const char *colon = strchr(*text, ':');
-    *integers = strncmp(*text, "integer:", 8) == 0;
-    if (colon && (*integers || strncmp(*text, "normalized:", 11) == 0)) {
-        *text = colon + 1;
-        return true;
-    }
-    bool read = true, as_floats = false;
-    for (const setting *file = step->plan->files; read && file; file = file->next) {
-        spool source = {.name = file->name};
-        read = spool_load(&source, source.name);
-        as_floats = as_floats || (read && mentions(&source, "_imagef"));
-        *integers =
-            *integers || (read && (mentions(&source, "_imageui") || mentions(&source, "_imagei")));
-        spool_free(&source);
-    }
-    *mixed = *integers && as_floats;
-    *integers = *integers && !as_floats;
-    return read;
-}
-
 static bool fill_buffer(const binding *at, const char *text, buffer *made)
 {
     const gpurun_parameter *parameter = at->parameter;
     made->is_image = parameter->kind == GPURUN_PARAMETER_IMAGE;
     bool mixed = false;
-    if (made->is_image && !choose_pixels(at->step, &text, &made->integer_pixels, &mixed))
+    if (made->is_image &&
+        !pixels_choose(at->step->plan->files, &text, &made->integer_pixels, &mixed))
         return false;
     if (text[0] == '{' && parameter->size) {
         gpurun_type type = parameter->type ? parameter->type : GPURUN_U8;
@@ -256,13 +228,13 @@ static bool bind_parameter(const binding *at, cl_sampler *sampler)
     }
 }
 
-// A parameter with no argument takes the test's buffer of the same name.
+// A parameter with no argument takes the test's buffer of the same name. Empty if there is none.
 static const char *argument_for(const trial *owner, const launch *step, const char *name)
 {
     const char *text = setting_value(step->plan->args, name);
     text = text ? text : setting_value(step->plan->shared_args, name);
     bool shared = setting_value(owner->test->buffers, name) || buffer_find(owner->buffers, name);
-    return text ? text : shared ? name : NULL;
+    return text ? text : shared ? name : "";
 }
 
 static bool check_names(const trial *owner, const launch *step)
@@ -278,7 +250,7 @@ static bool check_names(const trial *owner, const launch *step)
     const char *missing = NULL;
     for (unsigned i = 0; i < signature->count; i++) {
         const char *name = signature->parameters[i].name;
-        if (!argument_for(owner, step, name))
+        if (!argument_for(owner, step, name)[0])
             missing = missing ? keep_text("%s, %s", missing, name) : name;
     }
     return !missing || fail_input("an argument is missing for %s", missing);

@@ -39,6 +39,11 @@ bool pixels_create(gpurun_context *context, buffer *self);
 bool pixels_restore(gpurun_context *context, const buffer *self);
 bool pixels_fetch(gpurun_context *context, const buffer *self);
 
+// Pixels of 8 and 16 bits are either integers or fractions, and a kernel that takes one for the
+// other gets undefined values. Unless the user says which, the source does. It may use both,
+// which sets `mixed`. `text` is moved past the user's prefix.
+bool pixels_choose(const setting *sources, const char **text, bool *integers, bool *mixed);
+
 // From words such as "linear,clamp-to-edge,normalized".
 bool sampler_create(gpurun_context *context, const char *text, cl_sampler *sampler);
 

@@ -90,19 +90,46 @@ static long double excess_at(const host_array *got, const host_array *expected, 
     return error - allowance(allowed, wanted);
 }
 
+// The usual case, quickly: a block of finite floats that all pass. Its errors are then noted.
+static bool floats_pass(const host_array *got, const host_array *expected, size_t first,
+                        size_t length, tolerance allowed, comparison *found)
+{
+    double values[WIDE_BLOCK], wanted[WIDE_BLOCK], rounded[WIDE_BLOCK];
+    widen_floats(got->type, got->data, first, length, values);
+    widen_floats(expected->type, expected->data, first, length, wanted);
+    if (expected->type != got->type) {
+        narrow_floats(got->type, wanted, length, rounded);
+        widen_floats(got->type, rounded, 0, length, wanted);
+    }
+    double absolute = found->max_abs_error, relative = found->max_rel_error;
+    for (size_t i = 0; i < length; i++) {
+        double error = fabs(values[i] - wanted[i]), size = fabs(wanted[i]);
+        if (!(error <= allowed.atol + allowed.rtol * size && error < INFINITY))
+            return false;
+        absolute = error > absolute ? error : absolute;
+        if (error > relative * size && size > 0)
+            relative = error / size;
+    }
+    found->max_abs_error = absolute;
+    found->max_rel_error = relative;
+    return true;
+}
+
 comparison compare_arrays(const host_array *got, const host_array *expected,
                           const host_array *poison, tolerance allowed)
 {
     comparison found = {0};
     long double worst = 0;
-    bool alike = got->type == expected->type && got->count == expected->count;
+    bool paired = got->count == expected->count, floats = gpurun_type_is_float(got->type);
     // An integer's poison lies outside the tolerance, but a float's would pass for an expected NaN.
-    bool nan_poison = poison && gpurun_type_is_float(got->type);
+    bool nan_poison = poison && floats;
     for (size_t first = 0; first < got->count; first += WIDE_BLOCK) {
         size_t length = block_length(first, got->count);
-        if (alike && same_bits(got, expected, first, length) &&
-            !(nan_poison && memmem(array_element(got, first), length * gpurun_type_size(got->type),
-                                   poison->data, gpurun_type_size(got->type))))
+        if (paired && !floats && got->type == expected->type &&
+            same_bits(got, expected, first, length))
+            continue;
+        if (paired && floats && gpurun_type_is_float(expected->type) &&
+            floats_pass(got, expected, first, length, allowed, &found))
             continue;
         for (size_t i = first; i < first + length; i++) {
             long double excess = excess_at(got, expected, i, allowed, &found);

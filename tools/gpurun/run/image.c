@@ -2,6 +2,7 @@
 // those are padded to four on the way there, and cut down again on the way back.
 #include "run/buffer.h"
 
+#include "formats/spool.h"
 #include "workloads/input.h"
 
 #include <string.h>
@@ -19,6 +20,33 @@ static const struct {
     [GPURUN_F16] = {CL_HALF_FLOAT, CL_HALF_FLOAT, "1"},
     [GPURUN_F32] = {CL_FLOAT, CL_FLOAT, "1"},
 };
+
+static bool mentions(const spool *source, const char *word)
+{
+    return memmem(source->bytes, source->size, word, strlen(word));
+}
+
+bool pixels_choose(const setting *sources, const char **text, bool *integers, bool *mixed)
+{
+    const char *colon = strchr(*text, ':');
+    *integers = strncmp(*text, "integer:", 8) == 0;
+    if (colon && (*integers || strncmp(*text, "normalized:", 11) == 0)) {
+        *text = colon + 1;
+        return true;
+    }
+    bool read = true, as_floats = false;
+    for (const setting *file = sources; read && file; file = file->next) {
+        spool source = {.name = file->name};
+        read = spool_load(&source, source.name);
+        as_floats = as_floats || (read && mentions(&source, "_imagef"));
+        *integers =
+            *integers || (read && (mentions(&source, "_imageui") || mentions(&source, "_imagei")));
+        spool_free(&source);
+    }
+    *mixed = *integers && as_floats;
+    *integers = *integers && !as_floats;
+    return read;
+}
 
 static size_t channels_of(const buffer *self)
 {

@@ -2,7 +2,7 @@
 // the one above, and stands for the one below if it lists none.
 #include "formats/element.h"
 #include "formats/spool.h"
-#include "run/plan.h"
+#include "run/values.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -126,7 +126,7 @@ static bool read_settings(const level *at, const char *key, setting **list)
         if (!value_text(item, &value))
             return false;
         if (cJSON_GetArraySize(item) == 1 && is_listed(key, "args, buffers, expect") &&
-            cJSON_IsNumber(item->child))
+            value_is_number(value))
             value = keep_text("%s,", value); // an array of one, and not a number
         setting_put(list, keep_text("%s", item->string), value);
     }

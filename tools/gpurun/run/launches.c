@@ -113,6 +113,7 @@ static bool run_sanitized(trial *self)
     bool has_poison = false;
     for (const buffer *each = self->buffers; each; each = each->next)
         has_poison = has_poison || each->poisoned;
+    sanitizer_skip(); // the kernels that work out structs copy their padding
     bool done = run_steps(self, false);
     sanitizer_collect(self->findings = cJSON_CreateArray());
     if (done && has_poison && !self->findings->child) {

@@ -3,6 +3,8 @@
 #include "run/series.h"
 #include "run/supervisor.h"
 
+#include <string.h>
+
 #define USUAL_TIMEOUT_S 60.0
 #define SIMULATED_TIMEOUT_S 600.0
 
@@ -49,6 +51,10 @@ static bool open_contexts(const arguments *given, testbed *bed)
     uint64_t lanes = 0;
     if (!option_number(given, "lanes", 1, 64, &lanes) || !select_devices(given, false, &devices))
         return false;
+    // Anywhere else, an empty log would pass for a clean one.
+    if (bed->settings.sanitize && strcmp(devices.devices[0]->platform, "Oclgrind") != 0)
+        return fail(EXIT_NO_DEVICE, "--sanitize found %s in place of Oclgrind's device",
+                    devices.devices[0]->name);
     for (; bed->context_count < devices.count; bed->context_count++) {
         gpurun_context_args args = {
             .device = keep_text("%d", devices.devices[bed->context_count]->index),

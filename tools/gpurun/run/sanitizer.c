@@ -101,6 +101,13 @@ void sanitizer_collect(cJSON *findings)
     fclose(log);
 }
 
+void sanitizer_skip(void)
+{
+    cJSON *ignored = cJSON_CreateArray();
+    sanitizer_collect(ignored);
+    cJSON_Delete(ignored);
+}
+
 static const char *position_text(const cJSON *finding, const char *file, const char *line)
 {
     return keep_text("%s:%.0f", cJSON_GetStringValue(json_at(finding, file)),
