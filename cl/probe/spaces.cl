@@ -25,22 +25,8 @@ PROBE void walk_global(global uint *answers, uint rounds, const global uint *tab
     WALK(FROM_TABLE);
 }
 
-// A driver may serve a constant parameter from global memory. NVIDIA's does.
-PROBE void walk_parameter(global uint *answers, uint rounds, constant uint *table, uint stride)
+PROBE void walk_constant(global uint *answers, uint rounds, constant uint *table, uint stride)
 {
-    WALK(FROM_TABLE);
-}
-
-#define WORDS_1(i) ((i) + HOP) % WORDS
-#define WORDS_4(i) WORDS_1(i), WORDS_1(i + 1), WORDS_1(i + 2), WORDS_1(i + 3)
-#define WORDS_16(i) WORDS_4(i), WORDS_4(i + 4), WORDS_4(i + 8), WORDS_4(i + 12)
-#define WORDS_64(i) WORDS_16(i), WORDS_16(i + 16), WORDS_16(i + 32), WORDS_16(i + 48)
-#define WORDS_256(i) WORDS_64(i), WORDS_64(i + 64), WORDS_64(i + 128), WORDS_64(i + 192)
-constant uint fixed_table[WORDS] = {WORDS_256(0), WORDS_256(256), WORDS_256(512), WORDS_256(768)};
-
-PROBE void walk_constant(global uint *answers, uint rounds, const global uint *unused, uint stride)
-{
-    constant uint *table = fixed_table;
     WALK(FROM_TABLE);
 }
 

@@ -94,11 +94,17 @@ const probe latency_probe = {
 // own.
 static void measure_line_size(laboratory *lab)
 {
-    enum { SPACING = KIB };
+    enum { SPACING = KIB, DETOURS = 7, PASSES = 3 };
     size_t nodes = lab_is_cpu(lab) ? 128 : 4096;
     course track = course_open(lab, nodes * SPACING);
-    for (unsigned detour = 8; detour < SPACING; detour *= 2)
-        lab_plot(lab, "two loads", detour, 2 * step_ns(lab, &track, nodes, SPACING, detour));
+    // The step is small on a CPU. Passes keep a busy moment from looking like it.
+    double ns[DETOURS];
+    for (int i = 0; i < PASSES * DETOURS; i++) {
+        double step = step_ns(lab, &track, nodes, SPACING, 8 << i % DETOURS);
+        ns[i % DETOURS] = i < DETOURS ? step : fmin(ns[i % DETOURS], step);
+    }
+    for (int i = 0; i < DETOURS; i++)
+        lab_plot(lab, "two loads", 8 << i, 2 * ns[i]);
 }
 
 static void conclude_line_size(laboratory *lab)

@@ -75,16 +75,17 @@ int curve_plateaus(const curve *line, curve_point plateaus[MAX_POINTS])
     for (int i = line->count - 1; i >= 0; i--)
         y[i] = i + 1 < line->count ? fmin(line->points[i].y, y[i + 1]) : line->points[i].y;
 
-    int count = 0;
+    int count = 0, start = 0;
     for (int first = 0, last; first < line->count; first++) {
         for (last = first; last + 1 < line->count && y[last + 1] <= flat * y[first];)
             last++;
         if (last - first < 2 && last + 1 < line->count)
             continue; // on a slope
-        double height = y[(first + last) / 2];
-        if (count == 0 || height >= step * plateaus[count - 1].y)
-            plateaus[count++] = (curve_point){.y = height};
-        plateaus[count - 1].x = line->points[last].x;
+        if (count == 0 || y[(first + last) / 2] >= step * plateaus[count - 1].y) {
+            start = first;
+            count++;
+        }
+        plateaus[count - 1] = (curve_point){.x = line->points[last].x, .y = y[(start + last) / 2]};
         first = last;
     }
     return count;

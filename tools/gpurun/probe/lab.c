@@ -101,7 +101,8 @@ cl_program lab_build(laboratory *lab, const char *file, size_t group, const char
     int used = snprintf(text, sizeof text, "GROUP_SIZE=%zu%s", group, defines ? " " : "");
     va_list values;
     va_start(values, defines);
-    vsnprintf(text + used, sizeof text - used, defines ? defines : "", values);
+    if (defines)
+        vsnprintf(text + used, sizeof text - used, defines, values);
     va_end(values);
     const char *words[16] = {0};
     for (size_t i = 0; rest && i + 1 < COUNT_OF(words); i++)

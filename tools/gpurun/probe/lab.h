@@ -54,7 +54,7 @@ size_t lab_natural_group(const laboratory *lab);
 // short that the probes cannot work.
 size_t lab_large_size(laboratory *lab);
 
-// Builds cl/probe/FILE.cl for groups of the given size. `defines` is "NAME=VALUE NAME ..".
+// Builds cl/probe/FILE.cl for groups of the given size. `defines` is "NAME=VALUE ..", or NULL.
 cl_program lab_build(laboratory *lab, const char *file, size_t group, const char *defines, ...)
     PRINTF_LIKE(4);
 cl_kernel lab_kernel(laboratory *lab, cl_program program, const char *name);

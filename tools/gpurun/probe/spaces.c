@@ -48,31 +48,27 @@ static const char *const patterns[] = {"one word", "neighbouring words", "scatte
 
 static void measure_spaces(laboratory *lab)
 {
-    static const struct {
-        const char *name, *kernel;
-    } spaces[] = {
-        {"global", "walk_global"},     {"local", "walk_local"},
-        {"constant", "walk_constant"}, {"constant parameter", "walk_parameter"},
-        {"texture", "walk_texture"},
-    };
+    static const char *const spaces[] = {"global", "local", "constant", "texture"};
     static const cl_uint strides[] = {0, 1, HOP + 1}; // the last meets every line and every bank
     table words = table_open(lab);
-    for (size_t space = 0; space < COUNT_OF(spaces); space++) {
-        cl_mem data = space + 1 < COUNT_OF(spaces) ? words.buffer : words.image;
-        cl_kernel kernel = data ? lab_kernel(lab, words.program, spaces[space].kernel) : NULL;
-        for (size_t i = 0; data && i < COUNT_OF(patterns); i++)
-            lab_plot_category(lab, patterns[i], spaces[space].name,
-                              read_rate(lab, kernel, data, strides[i]));
+    cl_mem data[] = {words.buffer, words.buffer, words.buffer, words.image};
+    for (size_t space = 0; space < COUNT_OF(spaces) && data[space]; space++) {
+        char name[32];
+        snprintf(name, sizeof name, "walk_%s", spaces[space]);
+        cl_kernel kernel = lab_kernel(lab, words.program, name);
+        for (size_t i = 0; i < COUNT_OF(patterns); i++)
+            lab_plot_category(lab, patterns[i], spaces[space],
+                              read_rate(lab, kernel, data[space], strides[i]));
     }
 }
 
 static void conclude_spaces(laboratory *lab)
 {
     const curve *neighbouring = lab_curve(lab, patterns[1]);
-    lab_find(lab, "Neighbouring words: ");
+    lab_find(lab, "GB/s for neighbouring words: ");
     lab_find_categories(lab, neighbouring, 1);
-    lab_find(lab, " GB/s; constant gives %s if all items read one word",
-             figure_text(curve_named(lab_curve(lab, patterns[0]), "constant").y).text);
+    lab_find(lab, "; for scattered ones: ");
+    lab_find_categories(lab, lab_curve(lab, patterns[2]), 1);
     if (!curve_named(neighbouring, "texture").category)
         lab_find(lab, "; the device has no images of 32-bit words");
 }
@@ -105,7 +101,7 @@ static void conclude_banks(laboratory *lab)
                  figure_text(worst.y).text, figure_text(curve_highest(rates).y).text);
     else
         lab_find(lab,
-                 "A stride of %.0f words is %s times slower than one of 1, at %s GB/s; "
+                 "A stride of %.0f words is %s times slower than the %s GB/s of a stride of 1; "
                  "padding it by a word gives %.0f%% back",
                  worst.x, figure_text(dense / worst.y).text, figure_text(dense).text,
                  100 * curve_at(rates, worst.x + 1).y / dense);
