@@ -89,6 +89,17 @@ TEST(a_job_shares_buffers_between_kernels)
     assert_cli_refuses(2, "belongs in the file", "gpurun run project/tests.JSON --global=2");
 }
 
+TEST(a_test_chooses_its_lanes)
+{
+    files_write_text("lanes.cl", "kernel void lanes(global int *out) { *out = GPURUN_LANES; }\n");
+    files_write_text("job.json",
+                     "{\"file\": \"lanes.cl\", \"global\": 1, \"args\": {\"out\": \"i32[1]\"},"
+                     "\"tests\": [{\"lanes\": 4, \"expect\": {\"out\": 4}}, {\"lanes\": 8, "
+                     "\"expect\": {\"out\": 8}}]}");
+    cli(0, "gpurun run job.json");
+    assert_cli_refuses(1, "8, not 4", "gpurun run job.json --lanes=8");
+}
+
 TEST(writes_junit)
 {
     write_job();
@@ -133,6 +144,7 @@ int main(void)
         files_test(sweeps_explain_illegal_points_and_name_the_best),
         files_test(a_wrong_point_fails_and_is_never_the_best),
         files_test(a_job_shares_buffers_between_kernels),
+        files_test(a_test_chooses_its_lanes),
         files_test(writes_junit),
         files_test(refuses_a_wrong_job_file),
     };

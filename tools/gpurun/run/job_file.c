@@ -11,7 +11,8 @@
 enum { SCHEMA = 1, MAX_JOB_BYTES = 4 << 20, MAX_MEMBERS = 1024 };
 
 #define STEP_KEYS "comment, file, kernel, global, local, args, defines, include, options"
-#define TEST_KEYS STEP_KEYS ", name, steps, buffers, expect, save, sweep, rtol, atol, bytes, flops"
+#define TEST_KEYS                                                                                  \
+    STEP_KEYS ", name, steps, buffers, expect, save, sweep, rtol, atol, bytes, flops, lanes"
 #define FILE_KEYS TEST_KEYS ", schema, tests"
 
 typedef struct level {
@@ -173,9 +174,9 @@ static bool read_test(const level *at, test_plan *test)
 {
     const cJSON *entry;
     if (!read_text(&(level){at->object, NULL}, "name", &test->name) ||
-        !read_text(at, "bytes", &test->bytes) || !read_text(at, "flops", &test->flops) ||
-        !read_tolerance(at, "rtol", &test->rtol) || !read_tolerance(at, "atol", &test->atol) ||
-        !read_settings(at, "buffers", &test->buffers) ||
+        !read_text(at, "lanes", &test->lanes) || !read_text(at, "bytes", &test->bytes) ||
+        !read_text(at, "flops", &test->flops) || !read_tolerance(at, "rtol", &test->rtol) ||
+        !read_tolerance(at, "atol", &test->atol) || !read_settings(at, "buffers", &test->buffers) ||
         !read_settings(at, "expect", &test->expectations) ||
         !read_settings(at, "save", &test->saves) || !read_settings(at, "sweep", &test->sweeps) ||
         !first_entry(at, "steps", &entry))

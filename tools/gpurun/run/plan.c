@@ -50,6 +50,7 @@ static bool read_common(const arguments *given, test_plan *test)
         if (!read_settings(given, "define", "1", &step->defines))
             return false;
     }
+    override(given, "lanes", &test->lanes);
     override(given, "bytes", &test->bytes);
     override(given, "flops", &test->flops);
     setting *sweeps = NULL;

@@ -38,6 +38,7 @@ typedef struct test_plan {
     step_plan *steps;
     setting *buffers, *expectations, *saves, *sweeps;
     const char *bytes, *flops;
+    const char *lanes; // for cl/lib; NULL for the device's own
     double rtol, atol;
     struct test_plan *next;
 } test_plan;

@@ -1,4 +1,5 @@
 // `gpurun run`: tests, times and tunes a user's own kernels.
+#include "run/expression.h"
 #include "run/sanitizer.h"
 #include "run/series.h"
 #include "run/supervisor.h"
@@ -45,11 +46,26 @@ static bool read_settings(const arguments *given, trial_settings *settings)
            (settings->timeout_s >= 0 || fail_input("--timeout cannot be negative"));
 }
 
-static bool open_contexts(const arguments *given, testbed *bed)
+static void close_contexts(testbed *bed)
 {
-    selection devices;
+    for (; bed->context_count > 0; bed->context_count--)
+        gpurun_context_close(bed->contexts[bed->context_count - 1]);
+}
+
+// They stay open from test to test, while the lanes are the same.
+static bool open_contexts(const arguments *given, const test_plan *test, testbed *bed)
+{
     uint64_t lanes = 0;
-    if (!option_number(given, "lanes", 1, 64, &lanes) || !select_devices(given, false, &devices))
+    if (test->lanes && !expression_value(test->lanes, NULL, &lanes))
+        return failure_prefix("the lanes: ");
+    if (test->lanes && (lanes < 1 || lanes > 64))
+        return fail_input("the lanes are a power of two up to 64, not %s", test->lanes);
+    if (bed->context_count > 0 && lanes == bed->lanes)
+        return true;
+    close_contexts(bed);
+    bed->lanes = lanes;
+    selection devices;
+    if (!select_devices(given, false, &devices))
         return false;
     // Anywhere else, an empty log would pass for a clean one.
     if (bed->settings.sanitize && strcmp(devices.devices[0]->platform, "Oclgrind") != 0)
@@ -77,11 +93,10 @@ static bool run(const arguments *given, cJSON *report)
     if (done) {
         supervisor_route_prints(PRINTS_TO_STDERR);
         cJSON_AddArrayToObject(report, "results");
-        done = open_contexts(given, &bed);
         for (const test_plan *test = tests; done && test; test = test->next)
-            done = series_run(&bed, test) || (test->name && failure_prefix("%s: ", test->name));
-        for (int i = 0; i < bed.context_count; i++)
-            gpurun_context_close(bed.contexts[i]);
+            done = (open_contexts(given, test, &bed) && series_run(&bed, test)) ||
+                   (test->name && failure_prefix("%s: ", test->name));
+        close_contexts(&bed);
         supervisor_route_prints(PRINTS_TO_STDOUT);
     }
     keep_release();

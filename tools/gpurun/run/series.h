@@ -9,6 +9,7 @@ typedef struct {
     trial_settings settings;
     gpurun_context *contexts[MAX_SELECTED];
     int context_count;
+    unsigned lanes; // that they were asked for
     cJSON *report;
 } testbed;
 
