@@ -138,6 +138,13 @@ static void start_task(race *both, task kind, const side *own, cl_command_queue 
     clFlush(queue);
 }
 
+// Without the marker, rusticl 22.3 does not wait for commands that have been flushed.
+static void wait_for_queue(laboratory *lab, cl_command_queue queue)
+{
+    clEnqueueMarkerWithWaitList(queue, 0, NULL, NULL);
+    lab_try_cl(lab, clFinish(queue), "waiting for a queue");
+}
+
 // The two ends of a transfer differ in their last byte before it, and agree after it.
 static void prepare_task(race *both, const side *own)
 {
@@ -170,7 +177,7 @@ static double race_ms(race *both, const task *tasks, int count, int queues)
         for (int i = 0; i < count; i++)
             start_task(both, tasks[i], &both->sides[i], both->sides[i % queues].queue);
         for (int i = 0; i < queues; i++)
-            lab_try_cl(both->lab, clFinish(both->sides[i].queue), "waiting for a queue");
+            wait_for_queue(both->lab, both->sides[i].queue);
         fastest = fmin(fastest, gpurun_clock_ms() - start);
         for (int i = 0; i < count; i++)
             check_task(both, tasks[i], &both->sides[i]);
