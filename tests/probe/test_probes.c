@@ -45,7 +45,9 @@ static int assert_all_measured(const char *may_skip)
         if (strcmp(text_at(item, "status"), "measured") == 0) {
             assert_curves_are_whole(item);
         } else {
-            assert_contains(may_skip, name);
+            char word[32];
+            snprintf(word, sizeof word, " %s ", name);
+            assert_contains(may_skip, word);
             assert_contains(finding, text_at(item, "reason"));
         }
     }
@@ -56,14 +58,14 @@ static int assert_all_measured(const char *may_skip)
 TEST(measures_every_probe_or_says_why_not)
 {
     cli(0, "gpurun probe " SMALL);
-    assert_int_equal(assert_all_measured("matrix shuffle unit-latency"), 20);
+    assert_int_equal(assert_all_measured(" matrix shuffle unit-latency "), 20);
 }
 
 TEST(measures_with_the_gpu_schedule)
 {
     cli(0, "gpurun probe %s --lanes=32 " SMALL,
         tests_everything() ? "" : "bandwidth coalescing banks shuffle");
-    assert_all_measured("matrix unit-latency");
+    assert_all_measured(" matrix unit-latency ");
 }
 
 TEST(runs_the_named_probes_in_order_and_refuses_others)
