@@ -63,6 +63,12 @@ TEST(tells_a_busy_host_from_slower_code)
     made_up doubled = {.samples = "20, 20, 20", .busy_cores = "2, 2, 2", .device = "Chip"};
     assert_verdict(halved, doubled, "", "slower");
     assert_contains(cli_field("comparisons.0.detail"), "processor time");
+
+    base.samples = "0.1, 0.1, 0.1";
+    halved.samples = doubled.samples = "0.2, 0.2, 0.2";
+    doubled.load = 0.5;
+    assert_verdict(base, halved, "", "inconclusive");
+    assert_verdict(base, doubled, "", "slower");
 }
 
 TEST(fails_for_what_is_missing_but_not_for_what_is_new)

@@ -40,6 +40,12 @@ static const bench_series suite[] = {
     {"matmul/fp8", "matmul --precision=fp8", FEW_PRODUCTS " 8Kx8Kx8K", "fp8"},
     {"quantize/1x128/f32", "quantize", FEW_MATRICES, NULL},
     {"dequantize/1x128/f32", "dequantize", FEW_MATRICES, NULL},
+    {"bvh/fast", "bvh --quality=fast", "*1K *20011 *64K 1M | 4M", NULL},
+    {"bvh/best", "bvh --quality=best", "1K 20011 256K | 4M", NULL},
+    {"raytrace/depth/640x480/best", "raytrace --mode=depth --resolution=640x480", "1K 20011 256K",
+     NULL},
+    {"raytrace/ao/64x48/best", "raytrace --resolution=64x48", "*1K *20011", NULL},
+    {"raytrace/ao/1920x1080/best", "raytrace --resolution=1920x1080", "| 20011 1M", NULL},
     {"depth/pair/0..256", "depth --max-disparity=256", PICTURES, NULL},
 };
 

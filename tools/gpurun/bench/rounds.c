@@ -122,14 +122,16 @@ static void record(schedule *plan, cJSON *outcome)
     advance(plan);
 }
 
+// A huge case could take one core minutes, unless a smaller size has shown that it will not.
 static bool wants_cpu(const schedule *plan)
 {
     const bench_run *run = plan->run;
-    const bench_case *cases = run->cases->at;
-    for (int i = plan->next - 1; i >= 0 && cases[i].series == cases[plan->next].series; i--)
-        if (json_number_at(run->outcomes[i], "cpu.time_ms") > LONGEST_CPU_MS)
-            return false;
-    return plan->round == 0 && option_text(run->given, "cpu");
+    const bench_case *cases = run->cases->at, *which = &cases[plan->next];
+    double longest_ms = NAN;
+    for (int i = plan->next - 1; i >= 0 && cases[i].series == which->series; i--)
+        longest_ms = fmax(longest_ms, json_number_at(run->outcomes[i], "cpu.time_ms"));
+    return plan->round == 0 && option_text(run->given, "cpu") &&
+           (isnan(longest_ms) ? !which->huge : longest_ms <= LONGEST_CPU_MS);
 }
 
 // Every round has the same input, so the first one's check stands for all.

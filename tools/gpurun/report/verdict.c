@@ -12,6 +12,9 @@ enum { FEWEST_FOR_SPREAD = 3 };
 // beyond any default threshold.
 #define MOST_MEASURED_NOISE 0.3
 #define BUSY_HOST 0.15 // the share of the cores that other programs used
+// Such programs also compete for memory and caches, which even processor time shows.
+#define BUSY_NOISE 0.4
+#define SHORT_MS 0.25 // a run whose launches weigh on its processor time
 
 typedef struct {
     double ms[MAX_SAMPLES], processor_ms[MAX_SAMPLES];
@@ -67,7 +70,7 @@ static double noise_of(const samples *all, const subject *device)
     if (all->count >= FEWEST_FOR_SPREAD)
         return fmin(median_of(all->ms, all->count) / fastest(all) - 1, MOST_MEASURED_NOISE);
     if (subject_is_cpu(device))
-        return all->has_processor_times ? 0.35 : 0.6;
+        return all->has_processor_times && fastest(all) >= SHORT_MS ? 0.35 : 0.6;
     return fastest(all) < 0.1 ? 0.35 : 0.1; // the former is mostly launches
 }
 
@@ -79,6 +82,24 @@ static verdict weigh(double base_ms, double new_ms, double threshold, double noi
     if (longer <= shorter * (1 + threshold + noise) || shorter == 0)
         return INCONCLUSIVE;
     return new_ms > base_ms ? SLOWER : FASTER;
+}
+
+// On a busy host, no long run has all the cores to itself, so processor time decides. For a short
+// run it only has to agree. What is slower by the clock alone has lost cores, or its parallelism.
+static void allow_for_load(judgement *made, const samples *before, const samples *after,
+                           double threshold)
+{
+    double base_ms = median_of(before->processor_ms, before->count);
+    double new_ms = median_of(after->processor_ms, after->count);
+    verdict by_clock = made->outcome;
+    if (fmin(made->base_ms, made->new_ms) >= SHORT_MS) {
+        *made = (judgement){weigh(base_ms, new_ms, threshold, BUSY_NOISE), base_ms, new_ms,
+                            BUSY_NOISE, true};
+        if (by_clock == SLOWER && made->outcome != SLOWER)
+            made->outcome = INCONCLUSIVE;
+    } else if (by_clock != SAME && weigh(base_ms, new_ms, threshold, 0) != by_clock) {
+        made->outcome = INCONCLUSIVE;
+    }
 }
 
 judgement judge(side base, side next, double threshold, bool same_device)
@@ -93,17 +114,8 @@ judgement judge(side base, side next, double threshold, bool same_device)
     }
     made.noise = fmax(noise_of(&before, base.device), noise_of(&after, next.device));
     made.outcome = weigh(made.base_ms, made.new_ms, threshold, made.noise);
-
-    // On a busy host, no long run has all the cores to itself.
     bool quiet = base.device->load < BUSY_HOST && next.device->load < BUSY_HOST;
-    if (quiet || !same_device || !before.has_processor_times || !after.has_processor_times)
-        return made;
-    verdict by_clock = made.outcome;
-    made.by_processor_time = true;
-    made.base_ms = median_of(before.processor_ms, before.count);
-    made.new_ms = median_of(after.processor_ms, after.count);
-    made.outcome = weigh(made.base_ms, made.new_ms, threshold, made.noise);
-    if (by_clock == SLOWER && made.outcome != SLOWER) // it may have lost its parallelism
-        made.outcome = INCONCLUSIVE;
+    if (!quiet && same_device && before.has_processor_times && after.has_processor_times)
+        allow_for_load(&made, &before, &after, threshold);
     return made;
 }

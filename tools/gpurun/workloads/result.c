@@ -90,7 +90,7 @@ static cJSON *describe_work(const job *work)
 
 static void add_busy_cores(cJSON *result, const stopwatch *watch)
 {
-    const double shortest_ms = 0.25; // below that, processor time is mostly the launch's
+    const double shortest_ms = 0.03; // below that, processor time is mostly the launch's
     double ms = json_number_at(result, "time_ms.min");
     if (watch->processor_ms > 0 && ms >= shortest_ms)
         cJSON_AddItemToArray(cJSON_AddArrayToObject(result, "busy_cores"),
