@@ -100,7 +100,7 @@ static void add_round(cJSON *result, const cJSON *round)
     else // the list has every round, or none
         cJSON_DeleteItemFromObject(result, "busy_cores");
 
-    static const char *const least[] = {"min", "upload", "download"};
+    static const char *const least[] = {"min", "upload"};
     for (size_t i = 0; i < COUNT_OF(least); i++)
         json_set(times, least[i],
                  json_figure(fmin(json_number_at(times, least[i]),

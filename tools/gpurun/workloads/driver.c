@@ -70,6 +70,39 @@ static bool time_one_core(job *work, double enough_ms, double *ms)
     return done;
 }
 
+static bool time_download(const job *work, const job_output *output, double *ms)
+{
+    host_array copy = {0};
+    cl_mem buffer = NULL;
+    size_t size = shape_count(&output->shape) * gpurun_type_size(output->type);
+    bool done = array_allocate(output->type, &output->shape, &copy) &&
+                succeeded(gpurun_buffer_create(work->context, size, &buffer)) &&
+                succeeded(gpurun_fill(work->context, buffer, 0, size, 1));
+    for (int turn = 0; done && turn < 2; turn++) { // the first brings in the pages
+        double start = gpurun_clock_ms();
+        done = succeeded(gpurun_download(work->context, buffer, 0, copy.mapping, size));
+        *ms += turn ? gpurun_clock_ms() - start : 0;
+    }
+    release_buffers(&buffer, 1);
+    array_free(&copy);
+    return done;
+}
+
+// A stream hides most of its download behind the check. One CPU core is to be compared with a
+// program that wants the whole result in its own memory, so time that instead.
+static bool time_whole_download(execution *run)
+{
+    const job *work = run->work;
+    if (work->shaped.rank || work->summary || run->transfers.chunks > 1 ||
+        gpurun_context_about(work->context)->device->shares_host_memory)
+        return true;
+    run->transfers.download_ms = 0;
+    for (unsigned i = 0; i < work->output_count; i++)
+        if (!time_download(work, &work->outputs[i], &run->transfers.download_ms))
+            return false;
+    return true;
+}
+
 static bool measure_job(job *work, const settings *chosen, double built_ms, cJSON *results)
 {
     const arguments *given = work->given;
@@ -84,7 +117,8 @@ static bool measure_job(job *work, const settings *chosen, double built_ms, cJSO
                   .earlier_build_ms = built_ms},
     };
     double cpu_ms = 0;
-    if ((option_text(given, "cpu") && !time_one_core(work, chosen->brief ? 50 : 500, &cpu_ms)) || !execute(&run))
+    if ((option_text(given, "cpu") && !time_one_core(work, chosen->brief ? 50 : 500, &cpu_ms)) ||
+        !execute(&run) || (chosen->brief && cpu_ms > 0 && !time_whole_download(&run)))
         return false;
     cJSON_AddItemToArray(results, result_describe(&run, cpu_ms));
     return true;

@@ -10,23 +10,26 @@ enum { LEFT = 46, RIGHT = 16, TOP = 26, BOTTOM = 40, ROOF_NAMES = 76, LINE_HEIGH
 enum { MOST_MARKS = 24 };       // a curve with more points gets smaller marks
 enum { MOST_LINEAR_SPAN = 50 }; // from the least y to the greatest
 
-enum { MOST_LABELS = 32, LETTER_WIDTH = 6 };
+enum { MOST_TAKEN = 64, LETTER_WIDTH = 6 };
 
 typedef struct {
     double x, y;
 } pair;
+
+// One line high, from its left end on the baseline.
+typedef struct {
+    pair start;
+    double width;
+} strip;
 
 typedef struct {
     FILE *out;
     const cJSON *chart;
     int colour;
     axis x, y;
-    double lowest_name; // of the roofs so far
-    struct {
-        pair start;
-        double width;
-    } labels[MOST_LABELS];
-    int label_count;
+    double lowest_name;      // of the roofs so far
+    strip taken[MOST_TAKEN]; // by labels and their marks
+    int taken_count;
 } plot;
 
 cJSON *chart_create(const char *x_label, const char *y_label)
@@ -69,6 +72,11 @@ static pair pair_of(const cJSON *point)
 static bool has_place(const plot *self, pair at)
 {
     return axis_takes(self->x.scale, at.x) && axis_takes(self->y.scale, at.y);
+}
+
+static pair place_of(const plot *self, pair at)
+{
+    return (pair){axis_pixel(&self->x, at.x), axis_pixel(&self->y, at.y)};
 }
 
 static bool has_scale(const cJSON *line, const char *scale)
@@ -135,7 +143,7 @@ static void write_line(plot *self, const cJSON *series, bool is_roof)
         pair at = pair_of(point);
         if (!has_place(self, at))
             continue;
-        end = (pair){axis_pixel(&self->x, at.x), axis_pixel(&self->y, at.y)};
+        end = place_of(self, at);
         html(self->out, "%s%f %f", pen, end.x, end.y);
         pen = "L";
     }
@@ -147,23 +155,28 @@ static void write_line(plot *self, const cJSON *series, bool is_roof)
     }
 }
 
-// Below the mark and to its right, where there is no roof; lower still if another label is there.
+static void reserve(plot *self, pair start, double width)
+{
+    if (self->taken_count < MOST_TAKEN)
+        self->taken[self->taken_count++] = (strip){start, width};
+}
+
+// Below the mark and to its right, where there is no roof; lower still if that place is taken.
 static void write_label(plot *self, pair mark, const char *text)
 {
     pair start = {mark.x + 7, mark.y + 10};
     double width = LETTER_WIDTH * (double)strlen(text);
-    for (int i = 0; i < self->label_count; i++) {
-        pair other = self->labels[i].start;
-        if (fabs(other.y - start.y) < LINE_HEIGHT - 2 &&
-            start.x < other.x + self->labels[i].width && other.x < start.x + width) {
+    for (int i = 0; i < self->taken_count; i++) {
+        pair other = self->taken[i].start;
+        if (fabs(other.y - start.y) < LINE_HEIGHT - 2 && start.x < other.x + self->taken[i].width &&
+            other.x < start.x + width) {
             start.y = other.y + LINE_HEIGHT - 1;
             i = -1;
         }
     }
-    if (self->label_count == MOST_LABELS || start.y > mark.y + 2 * LINE_HEIGHT)
+    if (start.y > mark.y + 2 * LINE_HEIGHT)
         return;
-    self->labels[self->label_count].start = start;
-    self->labels[self->label_count++].width = width;
+    reserve(self, start, width);
     html(self->out, "<text class=label x=%f y=%f>%s</text>", start.x, start.y, text);
 }
 
@@ -173,10 +186,9 @@ static void write_marks(plot *self, const cJSON *series, double radius)
         pair at = pair_of(point);
         if (!has_place(self, at))
             continue;
-        pair mark = {axis_pixel(&self->x, at.x), axis_pixel(&self->y, at.y)};
-        const char *label = cJSON_GetStringValue(cJSON_GetArrayItem(point, 3));
-        if (label)
-            write_label(self, mark, label);
+        pair mark = place_of(self, at);
+        if (cJSON_GetArrayItem(point, 3))
+            reserve(self, (pair){mark.x - radius, mark.y + radius / 2}, 2 * radius);
         html(self->out, "<circle cx=%f cy=%f r=%f><title>", mark.x, mark.y, radius);
         const char *tip = cJSON_GetStringValue(cJSON_GetArrayItem(point, 2));
         if (tip)
@@ -186,6 +198,16 @@ static void write_marks(plot *self, const cJSON *series, double radius)
                  as_figure(at.y).text, json_string_at(self->chart, "y.unit"),
                  axis_text(&self->x, at.x).text, json_string_at(self->chart, "x.unit"));
         html(self->out, "</title></circle>");
+    }
+}
+
+static void write_labels(plot *self, const cJSON *series)
+{
+    for (const cJSON *point = json_first_at(series, "points"); point; point = point->next) {
+        pair at = pair_of(point);
+        const char *label = cJSON_GetStringValue(cJSON_GetArrayItem(point, 3));
+        if (label && has_place(self, at))
+            write_label(self, place_of(self, at), label);
     }
 }
 
@@ -199,6 +221,7 @@ static void write_series(plot *self, const cJSON *series, int position)
         write_line(self, series, is_roof);
     if (!is_roof)
         write_marks(self, series, only_marks ? 4.5 : crowded ? 2 : 3);
+    write_labels(self, series);
     html(self->out, "</g>\n");
 }
 

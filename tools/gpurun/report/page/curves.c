@@ -131,8 +131,7 @@ static void write_roofline(const page *self, const member *who, const cJSON *pea
 
 static void write_shares(const page *self, const member *who)
 {
-    html(self->out,
-         "<table class=bars><caption>share of the roofline, at the largest size</caption>\n");
+    html(self->out, "<details><summary>Shares at the largest size</summary><table class=bars>\n");
     for (const timed_series *series = self->series; series < self->series + self->series_count;
          series++) {
         const timing *largest = NULL;
@@ -147,7 +146,7 @@ static void write_shares(const page *self, const member *who)
         html(self->out, "<i class='bar c%d' style='width:%f%%'></i></i><td>%s%%\n", who->colour,
              fmin(fmax(percent, 0), 100), as_percent(percent).text);
     }
-    html(self->out, "</table>\n");
+    html(self->out, "</table></details>\n");
 }
 
 void write_rooflines(page *self)
@@ -160,9 +159,8 @@ void write_rooflines(page *self)
         if (!begun) {
             write_section(
                 self, "roofline", "Roofline",
-                "The slope is the measured bandwidth, and each level a measured peak of "
-                "arithmetic. A share counts each input and output byte once, so work that "
-                "needs several passes, as a sort does, stays far below it.");
+                "The slope is the measured bandwidth, and the levels are the peaks of arithmetic. "
+                "A share counts each byte once, so work of several passes stays far below.");
             html(self->out, "<div class='charts wide'>\n");
         }
         begun = true;
