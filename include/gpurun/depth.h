@@ -8,7 +8,8 @@
 
 enum { GPURUN_MAX_IMAGE_SIDE = 16384, GPURUN_MAX_SOURCES = 16 };
 
-// Bytes, row after row with no gaps.
+// Bytes, row after row with no gaps. Matching expects the highlights in the upper half of their
+// range.
 typedef struct gpurun_image {
     cl_mem pixels;
     size_t offset;

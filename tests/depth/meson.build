@@ -2,6 +2,7 @@ test_names += [
   'depth/cli_pair',
   'depth/cli_views',
   'depth/disparity',
+  'depth/exposure',
   'depth/images',
   'depth/views',
 ]

@@ -241,6 +241,38 @@ TEST(keeps_and_reuses_finished_views)
     assert_result("maps.reused", "0");
 }
 
+static void dim_images(int divisor)
+{
+    for (int i = 0; i < VIEWS; i++) {
+        char path[64];
+        snprintf(path, sizeof path, "par/shot%02d.npy", 7 + i);
+        gpurun_camera camera = camera_of(i);
+        host_array picture;
+        assert_true(scene_render(&camera, 0, i, &picture));
+        for (size_t j = 0; j < picture.count; j++)
+            ((uint8_t *)picture.mapping)[j] /= divisor;
+        save_array(path, &picture);
+    }
+}
+
+static bool is_dark(const gpurun_point *point)
+{
+    return (point->colour[0] | point->colour[1] | point->colour[2]) < 32;
+}
+
+TEST(matches_dark_images_and_keeps_their_colours)
+{
+    save_par();
+    dim_images(8);
+    cli(0, "gpurun depth --cameras=par --sources=2 --output=c.ply");
+    assert_depths_of_view_1("c-maps/shot08.npy.depth.pfm");
+    assert_true(read_cloud("c.ply", is_dark) == 1);
+    assert_string_equal(cli_stderr(), "");
+    dim_images(256);
+    cli(0, "gpurun depth --cameras=par --sources=2");
+    assert_contains(cli_stderr(), "no pixel matched");
+}
+
 TEST(refuses_bad_input_by_name)
 {
     save_par();
@@ -265,6 +297,8 @@ TEST(refuses_bad_input_by_name)
         {"--view=8 --output=par/shot07.npy", "is an input"},
         {"--view=8 --output=d.gif", "must end in"},
         {"--depth-range=3,2", "NEAR < FAR"},
+        {"--min-views=5", "only 4 images"},
+        {"--maps-output=par/a_par.txt", "cannot keep the maps in par/a_par.txt"},
         {"--max-disparity=9", "for a pair"},
         {"--images=elsewhere", "elsewhere/shot07.npy"},
     };
@@ -312,6 +346,7 @@ int main(void)
         files_test(reads_a_middlebury_file),
         files_test(reads_both_forms_of_a_colmap_model),
         files_test(keeps_and_reuses_finished_views),
+        files_test(matches_dark_images_and_keeps_their_colours),
         files_test(refuses_bad_input_by_name),
         files_test(the_check_catches_wrong_depths_and_points),
         files_test(the_temple_lies_in_its_box),

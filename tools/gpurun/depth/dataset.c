@@ -1,6 +1,5 @@
 #include "depth/dataset.h"
 
-#include "depth/picture.h"
 #include "depth/scene.h"
 #include "failure.h"
 
@@ -229,13 +228,14 @@ bool dataset_path(const dataset *self, size_t view, char path[PATH_MAX])
                         : path_format(path, "%s/%s", self->folder, name);
 }
 
-bool dataset_load_picture(const dataset *self, size_t view, host_array *picture)
+bool dataset_load_picture(const dataset *self, size_t view, picture_use use, host_array *picture)
 {
     const gpurun_camera *camera = &self->cameras[view];
     if (!self->source[0])
         return scene_render(camera, self->seed, view, picture);
     char path[PATH_MAX];
-    return dataset_path(self, view, path) && pictures_load((const char *[]){path}, 1, picture) &&
+    return dataset_path(self, view, path) &&
+           pictures_load((const char *[]){path}, 1, use, picture) &&
            (!camera->width ||
             picture_require_size(picture, path, camera->width, camera->height, "its camera"));
 }

@@ -2,8 +2,8 @@
 #ifndef CLI_DATASET_H
 #define CLI_DATASET_H
 
+#include "depth/picture.h"
 #include "depth/records.h"
-#include "formats/array_file.h"
 
 #include <gpurun/depth.h>
 
@@ -48,7 +48,7 @@ static inline const char *dataset_name(const dataset *self, size_t view)
 // By its name, or by the number that ends its name.
 bool dataset_find(const dataset *self, const char *wanted, size_t *view);
 bool dataset_path(const dataset *self, size_t view, char path[PATH_MAX]);
-bool dataset_load_picture(const dataset *self, size_t view, host_array *picture);
+bool dataset_load_picture(const dataset *self, size_t view, picture_use use, host_array *picture);
 // `wishes` has the reference, and any limits on sources and depths.
 bool dataset_plan(const dataset *self, gpurun_view_plan_args wishes, gpurun_view_plan *plan);
 

@@ -93,13 +93,21 @@ bool map_can_save(const char *depth_path, const char *normals_path)
     return save_parts(NULL, paths);
 }
 
+static bool make_folder(const char *folder)
+{
+    char inside[PATH_MAX];
+    return path_format(inside, "%s/.", folder) &&
+           (((mkdir(folder, 0777) == 0 || errno == EEXIST) && access(inside, W_OK) == 0) ||
+            fail_input("cannot keep the maps in %s: %s", folder, strerror(errno)));
+}
+
 bool map_store_open(map_store *self, const dataset *set, const char *folder, const char *extension)
 {
     *self = (map_store){set, .extension = extension, .kept.name = "the depth maps"};
     if (folder && !path_format(self->folder, "%s", folder))
         return false;
-    if (folder && mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return fail_input("cannot create %s: %s", folder, strerror(errno));
+    if (folder && !make_folder(folder))
+        return false;
     if (folder && strcmp(extension, "png") != 0)
         return true;
     self->starts = calloc(set->count, sizeof *self->starts);

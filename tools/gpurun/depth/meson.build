@@ -4,6 +4,7 @@ cli_sources += files(
   'command.c',
   'cost_check.c',
   'dataset.c',
+  'exposure.c',
   'fusion.c',
   'map_store.c',
   'middlebury.c',

@@ -68,7 +68,7 @@ static bool measure_pictures(dataset *self)
     gpurun_camera *cameras = self->cameras;
     for (size_t i = 0; i < self->count; i++) {
         host_array picture = {0};
-        bool done = dataset_load_picture(self, i, &picture) &&
+        bool done = dataset_load_picture(self, i, PICTURE_AS_TAKEN, &picture) &&
                     (i == 0 || picture_require_size(&picture, dataset_name(self, i), cameras->width,
                                                     cameras->height, dataset_name(self, 0)));
         cameras[i].width = picture_width(&picture);

@@ -14,7 +14,7 @@ bool pair_load(const arguments *given, host_array inputs[JOB_ARRAYS])
     const char *const *paths = (const char *const *)given->files;
     if (given->file_count != 2)
         return fail_input("depth takes a left and a right image, or --cameras, or nothing");
-    return pictures_load(paths, 2, inputs) &&
+    return pictures_load(paths, 2, PICTURE_TO_MATCH, inputs) &&
            picture_require_size(&inputs[1], paths[1], picture_width(inputs), picture_height(inputs),
                                 paths[0]);
 }

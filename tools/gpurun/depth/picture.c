@@ -1,6 +1,7 @@
 #include "depth/picture.h"
 
-#include "workloads/input.h"
+#include "depth/exposure.h"
+#include "failure.h"
 
 static bool check_form(const host_array *array, const char *path)
 {
@@ -16,43 +17,12 @@ static bool check_form(const host_array *array, const char *path)
                       shape->extent[0], GPURUN_MAX_IMAGE_SIDE);
 }
 
-static unsigned bits_in_use(const host_array *picture)
+bool pictures_load(const char *const *paths, unsigned count, picture_use use, host_array *pictures)
 {
-    unsigned bits = 0, channels = picture_channels(picture), colours = channels < 3 ? 1 : 3;
-    for (size_t i = 0; picture->type == GPURUN_U16 && i < picture->count; i += channels)
-        for (unsigned channel = 0; channel < colours; channel++)
-            bits |= ((const uint16_t *)picture->data)[i + channel];
-    return bits;
-}
-
-// Cameras put 10, 12 or 14 bits in a 16-bit file, so the highest eight in use are kept.
-static bool narrow(host_array *picture, unsigned bits)
-{
-    unsigned shift = 0;
-    while (bits >> shift > UINT8_MAX)
-        shift++;
-    host_array narrowed;
-    if (!array_allocate(GPURUN_U8, &picture->shape, &narrowed))
-        return false;
-    for (size_t i = 0; i < picture->count; i++)
-        ((uint8_t *)narrowed.mapping)[i] = (uint8_t)(((const uint16_t *)picture->data)[i] >> shift);
-    array_free(picture);
-    *picture = narrowed;
-    return true;
-}
-
-bool pictures_load(const char *const *paths, unsigned count, host_array *pictures)
-{
-    unsigned bits = 0;
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < count; i++)
         if (!array_load_picture(paths[i], &pictures[i]) || !check_form(&pictures[i], paths[i]))
             return false;
-        bits |= bits_in_use(&pictures[i]);
-    }
-    for (unsigned i = 0; i < count; i++)
-        if (pictures[i].type == GPURUN_U16 && !narrow(&pictures[i], bits))
-            return false;
-    return true;
+    return exposure_adjust(pictures, count, use == PICTURE_TO_MATCH);
 }
 
 static size_t nearest(int place, unsigned size)

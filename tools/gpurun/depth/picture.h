@@ -6,8 +6,11 @@
 
 #include <gpurun/depth.h>
 
-// Pictures of 16 bits that are loaded together lose the same low bits.
-bool pictures_load(const char *const *paths, unsigned count, host_array *pictures);
+// A dark picture is brightened for matching, but gives a cloud its own colours.
+typedef enum { PICTURE_AS_TAKEN, PICTURE_TO_MATCH } picture_use;
+
+// Pictures that are loaded together get the same exposure.
+bool pictures_load(const char *const *paths, unsigned count, picture_use use, host_array *pictures);
 
 static inline unsigned picture_width(const host_array *picture)
 {

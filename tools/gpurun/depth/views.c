@@ -165,14 +165,45 @@ static bool make_map(views_job *self, size_t view)
     return done;
 }
 
-static bool load_picture(void *user, size_t view, host_array *picture)
+static bool load_to_match(void *user, size_t view, host_array *picture)
 {
-    return dataset_load_picture(&((const views_job *)user)->set, view, picture);
+    return dataset_load_picture(&((const views_job *)user)->set, view, PICTURE_TO_MATCH, picture);
+}
+
+static bool load_colours(void *user, size_t view, host_array *picture)
+{
+    return dataset_load_picture(&((const views_job *)user)->set, view, PICTURE_AS_TAKEN, picture);
 }
 
 static bool load_map(void *user, size_t view, host_array *map)
 {
     return map_store_get(&((const views_job *)user)->store, view, map);
+}
+
+// An empty result passes every check, and is seldom what the user meant.
+static void explain_emptiness(const views_job *self)
+{
+    if (self->reused == 0 && self->matched == 0)
+        fputs("gpurun: no pixel matched; the images are blank, or the poses or --depth-range are "
+              "wrong\n",
+              stderr);
+    else if (!self->single && self->cloud.count == 0)
+        fputs("gpurun: the views agree on no point; check the poses, which must map the world to "
+              "the camera, or lower --min-views\n",
+              stderr);
+}
+
+static bool fuse_and_save(views_job *self)
+{
+    execution *run = self->run;
+    self->pictures.capacity = 1;
+    self->pictures.load = load_colours;
+    double matching_ms = median_of(run->watch.samples, run->watch.count);
+    bool done = views_fuse(self);
+    cJSON_AddItemToObject(
+        run->work->times, "fusion",
+        json_figure(median_of(run->watch.samples, run->watch.count) - matching_ms));
+    return done && (run->work->mismatch[0] || cloud_commit(&self->cloud));
 }
 
 bool views_conduct(execution *run, views_job *self)
@@ -182,7 +213,7 @@ bool views_conduct(execution *run, views_job *self)
     if (self->set.source[0] && !option_text(work->given, "repeat")) // files are done once
         run->watch.warm_up = false, run->watch.count = 1;
     self->pictures = (view_cache){work->context, 1 + self->wishes.max_sources + SPARE_SLOTS,
-                                  load_picture, self, .upload_ms = &run->transfers.upload_ms};
+                                  load_to_match, self, .upload_ms = &run->transfers.upload_ms};
     self->maps = self->pictures;
     self->maps.load = load_map;
 
@@ -194,13 +225,10 @@ bool views_conduct(execution *run, views_job *self)
     }
     work->millions = (double)self->pixels / 1e6;
     view_cache_empty(&self->pictures);
-    self->pictures.capacity = 1;
-    if (self->single || work->mismatch[0])
-        return true;
-    double matching_ms = median_of(run->watch.samples, run->watch.count);
-    bool done = views_fuse(self);
-    cJSON_AddItemToObject(
-        work->times, "fusion",
-        json_figure(median_of(run->watch.samples, run->watch.count) - matching_ms));
-    return done && (work->mismatch[0] || cloud_commit(&self->cloud));
+    if (!self->single && !work->mismatch[0] && !fuse_and_save(self))
+        return false;
+    progress_end(&run->progress);
+    if (!work->mismatch[0])
+        explain_emptiness(self);
+    return true;
 }

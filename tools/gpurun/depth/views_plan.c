@@ -5,6 +5,7 @@
 #include "report/report.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -33,6 +34,9 @@ static bool open_views(const arguments *given, views_job *self, const unsigned s
                              dataset_generate(&self->set, count, size[0], size[1], self->seed);
     if (!opened || (view && !dataset_find(&self->set, view, &self->first)))
         return false;
+    if (self->min_views > self->set.count)
+        return fail_input("--min-views is %" PRIu64 ", and there are only %zu images",
+                          self->min_views, self->set.count);
     self->single = view != NULL;
     self->end = view ? self->first + 1 : self->set.count;
     return true;
