@@ -35,7 +35,8 @@ typedef struct {
     uint triangles;
     uint top_slots; // the subtrees' nodes come after this many
     uint notes, subtrees, order, quads;
-    uint partials, keys, sorted_keys, merges;
+    uint partials, keys, sorted_keys, merges, clusters[2];
+    uint end;
 } layout;
 
 // What a node's parent and a refit need to know of it, and rays do not.
