@@ -42,6 +42,7 @@ support_sources = files(
   'sorting.c',
   'support.c',
 )
+test_dependencies = {}
 subdir('raytrace')
 subdir('depth')
 subdir('run')
@@ -71,7 +72,7 @@ foreach name : test_names
     fs.parent(name) / 'test_@0@.c'.format(fs.name(name)),
     include_directories: [private_headers, include_directories('.')],
     link_with: test_support,
-    dependencies: [cli_dep, cmocka],
+    dependencies: [cli_dep, cmocka, test_dependencies.get(name, [])],
   )
   test(name, program, env: test_environment, depends: gpurun, timeout: 900)
 endforeach

@@ -46,6 +46,9 @@ typedef struct gpurun_device {
     // Best first, and NULL after the last, which is "portable". A context uses the first whose
     // known-answer test passes.
     const char *paths[GPURUN_MAX_PATHS];
+
+    // Known for NVIDIA's and AMD's cards. gpurun does not use them.
+    bool ray_tracing_cores;
 } gpurun_device;
 
 // The first call looks for devices. With none, the status is GPURUN_NO_DEVICE and the message says

@@ -53,6 +53,7 @@ static cJSON *describe(const gpurun_device *device)
     cJSON_AddBoolToObject(item, "fp64", device->fp64);
     cJSON_AddBoolToObject(item, "fp16", device->fp16);
     cJSON_AddBoolToObject(item, "matrix_cores", device->matrix_cores);
+    cJSON_AddBoolToObject(item, "ray_tracing_cores", device->ray_tracing_cores);
     cJSON *paths = cJSON_AddArrayToObject(item, "paths");
     for (const char *const *path = device->paths; *path; path++)
         cJSON_AddItemToArray(paths, cJSON_CreateString(*path));
