@@ -62,6 +62,7 @@ test_environment = {
   'GPURUN_TEST_CLI': gpurun.full_path(),
   'GPURUN_TEST_KERNELS': kernel_dir,
   'GPURUN_TEST_SOURCE': meson.project_source_root(),
+  'GPURUN_TUNING': 'off',
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
 }
 

@@ -94,6 +94,15 @@ TEST(traces_a_stream_on_two_queues)
     assert_field("traceEvents", "[]");
 }
 
+TEST(sees_the_work_of_child_processes)
+{
+    cli(0, "gpurun bench --quick 'add/f32/4096' --profile --trace=trace.json");
+    assert_field("profile.0.kernel", "add");
+    cli(0, "cat trace.json");
+    assert_field("traceEvents.0.name", "process_name");
+    assert_contains(cli_stdout(), "\"cat\":\"kernel\"");
+}
+
 TEST(a_trace_is_whole_or_absent_and_replaces_no_input)
 {
     files_write_text("a.txt", "1 2\n");
@@ -147,6 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         files_test(profiles_a_users_kernel),
         files_test(traces_a_stream_on_two_queues),
+        files_test(sees_the_work_of_child_processes),
         files_test(a_trace_is_whole_or_absent_and_replaces_no_input),
         files_test(reads_nvidias_remarks),
         files_test(works_out_occupancy),

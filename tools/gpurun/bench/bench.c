@@ -145,10 +145,6 @@ static bool run(const arguments *given, cJSON *report)
     if (!option_number(given, "repeat", 1, MAX_SAMPLES, &rounds) ||
         !option_number(given, "seed", 0, UINT64_MAX, &seed) || !cases_choose(given, &cases))
         return false;
-    if (option_text(given, "profile") || option_text(given, "trace"))
-        return fail_input(
-            "--profile and --trace follow one process, and bench starts many; use them "
-            "on a command from `gpurun bench --list`");
     if (option_text(given, "list")) {
         list_cases(&cases, cJSON_AddArrayToObject(report, "cases"));
         return true;

@@ -104,6 +104,8 @@ static void add_target(cJSON *result, const gpurun_context_info *info)
     cJSON_AddStringToObject(result, "schedule",
                             info->schedule == GPURUN_SCHEDULE_CPU ? "cpu" : "gpu");
     cJSON_AddNumberToObject(result, "lanes", info->lanes);
+    if (info->tuning[0])
+        cJSON_AddItemToObject(result, "tuning", json_text(info->tuning));
     cJSON_AddItemToObject(result, "device", json_device(info->device));
 }
 
