@@ -50,6 +50,9 @@ typedef struct {
     uint root, end, depth, unused;
 } subtree;
 
+// The top's one group is larger than the others, as nothing runs beside it.
+#define TOP_KERNEL kernel __attribute__((reqd_work_group_size(TOP_GROUP_SIZE, 1, 1)))
+
 #define PART(type, tree, row) ((global type *)((global float4 *)(tree) + (row)))
 
 INLINE uint node_row(uint slot)

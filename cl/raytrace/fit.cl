@@ -4,7 +4,7 @@
 // scattered reads of the mesh are under way together. Then it climbs the levels, a node for each
 // work-item.
 //
-//   INDEXED, GROUP_SIZE
+//   INDEXED, GROUP_SIZE, TOP_GROUP_SIZE
 #include "raytrace/bounds.cl"
 #include "raytrace/leaves.cl"
 
@@ -58,11 +58,12 @@ INLINE uint level_of(global bvh_header *tree, layout rows, uint slot)
     return as_uint(PART(note, tree, rows.notes)[slot].low.w);
 }
 
-INLINE void fit_levels(global bvh_header *tree, layout rows, mesh from, uint root, uint end)
+INLINE void fit_levels(global bvh_header *tree, layout rows, mesh from, uint root, uint end,
+                       uint items)
 {
     uint begin = level_of(tree, rows, end - 1);
     float4 shift = tree->shift;
-    for (uint i = 4 * root + item_id(); i < 4 * end; i += GROUP_SIZE) {
+    for (uint i = 4 * root + item_id(); i < 4 * end; i += items) {
         global uint *child =
             (global uint *)&PART(bvh_node, tree, node_row(i / 4))->children + i % 4;
         if (bvh_is_leaf(*child))
@@ -71,7 +72,7 @@ INLINE void fit_levels(global bvh_header *tree, layout rows, mesh from, uint roo
     do {
         group_sync_global();
         uint next_begin = begin > root ? level_of(tree, rows, begin - 1) : root;
-        for (uint slot = begin + item_id(); slot < end; slot += GROUP_SIZE)
+        for (uint slot = begin + item_id(); slot < end; slot += items)
             fit_node(tree, rows, slot, begin);
         end = begin;
         begin = next_begin;
@@ -82,11 +83,11 @@ GROUP_KERNEL void fit_subtrees(global bvh_header *tree, layout rows, MESH_PARAME
 {
     for (uint i = get_group_id(0); i < tree->subtrees; i += get_num_groups(0)) {
         subtree mine = PART(subtree, tree, rows.subtrees)[i];
-        fit_levels(tree, rows, THE_MESH, mine.root, mine.end);
+        fit_levels(tree, rows, THE_MESH, mine.root, mine.end, GROUP_SIZE);
     }
 }
 
-GROUP_KERNEL void fit_top(global bvh_header *tree, layout rows, MESH_PARAMETERS)
+TOP_KERNEL void fit_top(global bvh_header *tree, layout rows, MESH_PARAMETERS)
 {
-    fit_levels(tree, rows, THE_MESH, 0, tree->top_end);
+    fit_levels(tree, rows, THE_MESH, 0, tree->top_end, TOP_GROUP_SIZE);
 }

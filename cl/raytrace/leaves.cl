@@ -6,7 +6,8 @@
 
 INLINE float3 corner_of(triangle shape, uint corner)
 {
-    return corner == 0 ? shape.a : corner == 1 ? shape.b : shape.c;
+    // With ?: the compiler would index the triangle, and so keep it in memory.
+    return select(select(shape.c, shape.b, (uint3)corner == 1), shape.a, (uint3)corner == 0);
 }
 
 INLINE uint find_corner(triangle shape, float3 point)

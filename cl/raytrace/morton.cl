@@ -2,7 +2,8 @@
 //
 // The key is a Morton code: each bit says in which half of a cell the triangle's centre lies, and
 // the cell is always halved along its longest side. The fast tree is read off these bits, so its
-// first bit sets the large triangles apart, which would otherwise bloat every box above them.
+// first bits set the large triangles apart, which would otherwise bloat every box above them. The
+// vast ones, such as walls, come first, as they are the likeliest to stop a ray.
 #pragma once
 #include "raytrace/build.cl"
 
@@ -12,9 +13,9 @@ typedef ulong key;
 typedef uint key;
 #endif
 
-#ifndef LARGE_SHARE
-#define LARGE_SHARE 0.125f
-#endif
+// Of the mesh's size: the length of a large triangle's box, and the face of a vast one's.
+#define LARGE_SHARE 0.25f
+#define VAST_SHARE 0.03f
 
 // The top 21 bits, with two zeros after each.
 INLINE ulong spread(uint place)
@@ -59,8 +60,11 @@ INLINE key key_of(triangle shape, box centres)
     box bounds = box_of(shape);
     float3 cell = centres.high - centres.low;
     float3 share = (centre_of(bounds) - centres.low) / fmax(cell, 0x1p-100f);
-    bool is_small = CLUSTERED || largest(bounds.high - bounds.low) < LARGE_SHARE * largest(cell);
-    return interleave(convert_uint3_sat(share * 0x1p32f), cell, is_small, 8 * sizeof(key) - 1);
+    float3 size = (bounds.high - bounds.low) / largest(cell);
+    bool is_large = largest(size) > LARGE_SHARE;
+    bool is_vast = is_large && largest(size * size.yzx) > VAST_SHARE;
+    key code = interleave(convert_uint3_sat(share * 0x1p32f), cell, 1, 8 * sizeof(key) - 1);
+    return CLUSTERED ? code : code >> (is_vast ? 2 : is_large);
 }
 
 GROUP_KERNEL void make_keys(global bvh_header *restrict tree, layout rows, MESH_PARAMETERS)

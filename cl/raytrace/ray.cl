@@ -99,30 +99,29 @@ INLINE bool bvh_same_sides(float3 sides)
            ((sides.x <= 0) & (sides.y <= 0) & (sides.z <= 0));
 }
 
-// What the products in each side lost in rounding. Without it a side could vanish, and a triangle
-// seen nearly edge on would get poor weights.
-INLINE float3 bvh_rounding_of_sides(float3 x, float3 y)
+// The sides again, with what the products lose in rounding put back (Kahan). Without that a side
+// could vanish, and a triangle seen nearly edge on would get poor weights.
+INLINE float3 bvh_exact_sides(float3 x, float3 y)
 {
 #pragma OPENCL FP_CONTRACT OFF
-    return fma(x.zxy, y.yzx, -(x.zxy * y.yzx)) - fma(y.zxy, x.yzx, -(y.zxy * x.yzx));
+    float3 rounded = y.zxy * x.yzx;
+    return fma(x.zxy, y.yzx, -rounded) - fma(y.zxy, x.yzx, -rounded);
 }
 
-// `sides` are those of the edges that face each corner, which makes them the corners' weights.
-INLINE void bvh_try_triangle(bvh_probe *probe, float3 x, float3 y, float3 z, float3 sides,
-                             uint name)
+// The side of the edge that faces a corner is also that corner's weight.
+INLINE void bvh_try_triangle(bvh_probe *probe, float3 x, float3 y, float3 z, uint name)
 {
-    if (!bvh_same_sides(sides))
-        return;
-    sides += bvh_rounding_of_sides(x, y);
-    float3 weights = sides * (1.0f / (sides.x + sides.y + sides.z));
-    float t = (z.x + weights.y * (z.y - z.x) + weights.z * (z.z - z.x)) * probe->shear.z;
+    float3 sides = bvh_exact_sides(x, y);
+    float2 weights = sides.yz * (1.0f / (sides.x + sides.y + sides.z));
+    float t = (z.x + weights.x * (z.y - z.x) + weights.y * (z.z - z.x)) * probe->shear.z;
     if (bvh_same_sides(sides) & (t >= probe->near) & (t <= probe->far)) {
         probe->far = fabs(t); // -0 would not order as its bits
         probe->found = name;
-        probe->weights = weights.yz;
+        probe->weights = weights;
     }
 }
 
+// Five rounded sides rule out most triangles. Rounding can make a side zero, but never flip it.
 INLINE void bvh_try_quad(const global float4 *rows, uint row, bvh_probe *probe)
 {
     // Fused, ab - cd and cd - ab could have the same sign.
@@ -132,6 +131,12 @@ INLINE void bvh_try_quad(const global float4 *rows, uint row, bvh_probe *probe)
     float4 y = BVH_MAD(z, (float4)probe->shear.y, rows[row + probe->up] - probe->origin.y);
     float4 rim = x.yzwx * y - y.yzwx * x; // AB, BC, CD, DA
     float diagonal = x.x * y.z - y.x * x.z;
-    bvh_try_triangle(probe, x.xyz, y.xyz, z.xyz, (float3)(rim.y, diagonal, rim.x), 2 * row);
-    bvh_try_triangle(probe, x.xzw, y.xzw, z.xzw, (float3)(rim.zw, -diagonal), 2 * row + 1);
+    uint likely = bvh_same_sides((float3)(rim.xy, diagonal)) |
+                  bvh_same_sides((float3)(rim.zw, -diagonal)) << 1;
+    NOT_UNROLLED
+    for (; likely; likely &= likely - 1) {
+        bool first = likely & 1;
+        bvh_try_triangle(probe, first ? x.xyz : x.xzw, first ? y.xyz : y.xzw, first ? z.xyz : z.xzw,
+                         2 * row + !first);
+    }
 }

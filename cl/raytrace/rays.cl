@@ -65,7 +65,7 @@ INLINE void trace_share(warp lanes, const global bvh_header *tree, const global 
 {
     uint first = (get_group_id(0) * WARPS + warp_id()) * BATCH, ray = NO_RAY;
     batch mine = {first, min(first + BATCH, count), false};
-    uint2 stack[BVH_STACK];
+    bvh_stack stack;
     bvh_walk walk = {.next = BVH_NOTHING};
     lane_mask idle = ALL_LANES;
     do {
@@ -75,14 +75,14 @@ INLINE void trace_share(warp lanes, const global bvh_header *tree, const global 
                 store_hit(hits, ray, bvh_result(tree, &walk.probe));
             ray = mine.next + popcount(idle & lanes_below());
             if (ray < mine.end)
-                bvh_start(tree, load_ray(rays, ray), &walk, stack);
+                bvh_start(tree, load_ray(rays, ray), &walk, &stack);
             else
                 ray = NO_RAY;
         }
         mine.next += popcount(idle);
         uint enough = mine.last ? LANES : REFILL;
         do {
-            bvh_turn(tree, &walk, stack, ANY_HIT);
+            bvh_turn(tree, &walk, &stack, ANY_HIT);
             idle = lane_ballot(lanes, walk.next == BVH_NOTHING);
         } while (popcount(idle) < enough);
     } while (!mine.last);

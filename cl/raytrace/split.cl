@@ -5,7 +5,7 @@
 // Where the levels that remain would only just hold a part, it is cut evenly instead. So no mesh
 // gives a tree deeper than BVH_MAX_DEPTH, and no ray's stack can overflow.
 //
-//   CLUSTERED, INDEXED, GROUP_SIZE
+//   CLUSTERED, INDEXED, GROUP_SIZE, TOP_GROUP_SIZE
 #include "raytrace/halves.cl"
 
 #define LEAF_TRIANGLES 2
@@ -40,6 +40,13 @@ INLINE bool must_be_even(part whole, uint depth)
     return whole.skipped & IS_CUT || whole.count > LEAF_TRIANGLES << 2 * levels_below;
 }
 
+// Field by field, because a choice between whole structs goes through memory.
+INLINE part either(bool is_a, part a, part b)
+{
+    return (part){is_a ? a.first : b.first, is_a ? a.count : b.count, is_a ? a.node : b.node,
+                  is_a ? a.skipped : b.skipped, is_a ? a.urge : b.urge};
+}
+
 // Divides one of the first `made` parts, and keeps them all in order. The indices are constants
 // once unrolled, so that the parts stay in registers.
 INLINE void add_part(global bvh_header *tree, layout rows, level here, bool evenly, part parts[4],
@@ -48,10 +55,12 @@ INLINE void add_part(global bvh_header *tree, layout rows, level here, bool even
     part whole = parts[0], left, right;
     uint chosen = 0;
     UNROLLED
-    for (uint i = 1; i < made; i++)
-        if (parts[i].count > LEAF_TRIANGLES &&
-            (whole.count <= LEAF_TRIANGLES || parts[i].urge > whole.urge))
-            whole = parts[i], chosen = i;
+    for (uint i = 1; i < made; i++) {
+        bool is_better = parts[i].count > LEAF_TRIANGLES &&
+                         (whole.count <= LEAF_TRIANGLES || parts[i].urge > whole.urge);
+        whole = either(is_better, parts[i], whole);
+        chosen = is_better ? i : chosen;
+    }
     if (whole.count <= LEAF_TRIANGLES)
         return;
     if (evenly)
@@ -60,10 +69,8 @@ INLINE void add_part(global bvh_header *tree, layout rows, level here, bool even
         halve(tree, rows, whole, here.ways, &left, &right);
     UNROLLED
     for (uint i = made; i > 0; i--) {
-        if (i - 1 > chosen)
-            parts[i] = parts[i - 1];
-        else if (i - 1 == chosen)
-            parts[i] = right, parts[i - 1] = left;
+        parts[i] = either(i - 1 > chosen, parts[i - 1], either(i - 1 == chosen, right, parts[i]));
+        parts[i - 1] = either(i - 1 == chosen, left, parts[i - 1]);
     }
 }
 
@@ -114,18 +121,19 @@ INLINE void split_node(global bvh_header *tree, layout rows, level here, uint sl
     }
     PART(bvh_node, tree, node_row(slot))->children =
         (uint4)(children[0], children[1], children[2], children[3]);
-    PART(note, tree, rows.notes)[slot].low = as_float(here.begin);
+    PART(note, tree, rows.notes)[slot] = (note){(float4)as_float(here.begin), (float4)0};
 }
 
 // Returns the slot after the last that it filled.
-INLINE uint split_levels(global bvh_header *tree, layout rows, level here, local tally *used)
+INLINE uint split_levels(global bvh_header *tree, layout rows, level here, local tally *used,
+                         uint items)
 {
     uint end = here.begin + 1;
     if (item_id() == 0)
         *used = (tally){end, 0};
     group_sync_global();
     do {
-        for (uint slot = here.begin + item_id(); slot < end; slot += GROUP_SIZE)
+        for (uint slot = here.begin + item_id(); slot < end; slot += items)
             split_node(tree, rows, here, slot, used);
         group_sync_global();
         here.begin = end;
@@ -137,12 +145,12 @@ INLINE uint split_levels(global bvh_header *tree, layout rows, level here, local
 }
 
 // `root` is the row of the last cluster, if there is one.
-GROUP_KERNEL void split_top(global bvh_header *tree, layout rows, uint root, uint subtree_triangles)
+TOP_KERNEL void split_top(global bvh_header *tree, layout rows, uint root, uint subtree_triangles)
 {
     local tally used;
     if (item_id() == 0)
         leave_part(tree, 0, (part){0, rows.triangles, root ? PART(uint4, tree, root)->w : 0, 0, 0});
-    uint end = split_levels(tree, rows, (level){0, 0, subtree_triangles, 8}, &used);
+    uint end = split_levels(tree, rows, (level){0, 0, subtree_triangles, 8}, &used, TOP_GROUP_SIZE);
     if (item_id() == 0) {
         tree->top_end = end;
         tree->subtrees = used.subtrees;
@@ -155,7 +163,8 @@ GROUP_KERNEL void split_subtrees(global bvh_header *tree, layout rows)
     local tally used;
     for (uint i = get_group_id(0); i < tree->subtrees; i += get_num_groups(0)) {
         global subtree *mine = PART(subtree, tree, rows.subtrees) + i;
-        uint end = split_levels(tree, rows, (level){mine->root, mine->depth, 0, 2}, &used);
+        uint end =
+            split_levels(tree, rows, (level){mine->root, mine->depth, 0, 2}, &used, GROUP_SIZE);
         if (item_id() == 0)
             mine->end = end;
     }

@@ -16,8 +16,12 @@ typedef struct {
     float u, v;
 } bvh_hit;
 
-// Each level puts off three children at most. An entry is a child, and where the ray enters it.
-#define BVH_STACK (3 * BVH_MAX_DEPTH + 1)
+// Each level puts off three children at most. The search for the closest hit also keeps where the
+// ray enters each.
+typedef union {
+    uint children[3 * BVH_MAX_DEPTH + 1];
+    uint2 entries[3 * BVH_MAX_DEPTH + 1];
+} bvh_stack;
 
 typedef struct {
     bvh_probe probe;
@@ -26,33 +30,37 @@ typedef struct {
     uint visits; // of nodes and leaves
 } bvh_walk;
 
-INLINE void bvh_start(const global bvh_header *tree, bvh_ray ray, bvh_walk *walk, uint2 stack[])
+INLINE void bvh_start(const global bvh_header *tree, bvh_ray ray, bvh_walk *walk, bvh_stack *stack)
 {
     walk->next = bvh_aim(tree, ray, &walk->probe) ? BVH_ROOT : BVH_NOTHING;
-    stack[0] = (uint2)(BVH_NOTHING, 0);
+    stack->entries[0] = (uint2)(BVH_NOTHING, 0);
     walk->waiting = 1;
     walk->visits = 0;
 }
 
-INLINE void bvh_resume(bvh_walk *walk, uint2 stack[], bool any_hit)
+INLINE void bvh_resume(bvh_walk *walk, bvh_stack *stack, bool any_hit)
 {
+    if (any_hit) {
+        walk->next = stack->children[--walk->waiting];
+        return;
+    }
     uint2 entry;
     do
-        entry = stack[--walk->waiting];
-    while (!any_hit && entry.y > as_uint(walk->probe.far));
+        entry = stack->entries[--walk->waiting];
+    while (entry.y > as_uint(walk->probe.far));
     walk->next = entry.x;
 }
 
 // Any hit will do, so the children go in the tree's order, which has the likeliest first.
-INLINE void bvh_take_first(bvh_walk *walk, uint2 stack[], uint4 children, int4 hit)
+INLINE void bvh_take_first(bvh_walk *walk, bvh_stack *stack, uint4 children, int4 hit)
 {
     bool x = hit.x, y = hit.y, z = hit.z, w = hit.w;
     if (w & (x | y | z))
-        stack[walk->waiting++].x = children.w;
+        stack->children[walk->waiting++] = children.w;
     if (z & (x | y))
-        stack[walk->waiting++].x = children.z;
+        stack->children[walk->waiting++] = children.z;
     if (y & x)
-        stack[walk->waiting++].x = children.y;
+        stack->children[walk->waiting++] = children.y;
     walk->next = x ? children.x : y ? children.y : z ? children.z : children.w;
     if (!(x | y | z | w))
         bvh_resume(walk, stack, true);
@@ -66,7 +74,7 @@ INLINE void bvh_order(uint2 *nearer, uint2 *farther)
 }
 
 // Sorting the three that wait would cost as much as it saves.
-INLINE void bvh_take_nearest(bvh_walk *walk, uint2 stack[], uint4 children, int4 hit, int4 enter)
+INLINE void bvh_take_nearest(bvh_walk *walk, bvh_stack *stack, uint4 children, int4 hit, int4 enter)
 {
     const uint missed = UINT_MAX;
     uint4 at = select((uint4)missed, as_uint4(enter), hit);
@@ -76,17 +84,17 @@ INLINE void bvh_take_nearest(bvh_walk *walk, uint2 stack[], uint4 children, int4
     bvh_order(&c, &d);
     bvh_order(&a, &c);
     if (d.y != missed)
-        stack[walk->waiting++] = d;
+        stack->entries[walk->waiting++] = d;
     if (c.y != missed)
-        stack[walk->waiting++] = c;
+        stack->entries[walk->waiting++] = c;
     if (b.y != missed)
-        stack[walk->waiting++] = b;
+        stack->entries[walk->waiting++] = b;
     walk->next = a.x;
     if (a.y == missed)
         bvh_resume(walk, stack, false);
 }
 
-INLINE void bvh_step_node(const global bvh_header *tree, bvh_walk *walk, uint2 stack[],
+INLINE void bvh_step_node(const global bvh_header *tree, bvh_walk *walk, bvh_stack *stack,
                           bool any_hit)
 {
     if (!bvh_is_node(walk->next))
@@ -102,7 +110,7 @@ INLINE void bvh_step_node(const global bvh_header *tree, bvh_walk *walk, uint2 s
         bvh_take_nearest(walk, stack, children, hit, enter);
 }
 
-INLINE void bvh_step_leaf(const global bvh_header *tree, bvh_walk *walk, uint2 stack[],
+INLINE void bvh_step_leaf(const global bvh_header *tree, bvh_walk *walk, bvh_stack *stack,
                           bool any_hit)
 {
     if (!bvh_is_leaf(walk->next))
@@ -119,7 +127,7 @@ INLINE void bvh_step_leaf(const global bvh_header *tree, bvh_walk *walk, uint2 s
 
 // Rays that go their own ways reach leaves at different times. Two nodes a turn let more of them
 // share the leaf's step.
-INLINE void bvh_turn(const global bvh_header *tree, bvh_walk *walk, uint2 stack[], bool any_hit)
+INLINE void bvh_turn(const global bvh_header *tree, bvh_walk *walk, bvh_stack *stack, bool any_hit)
 {
     if (any_hit)
         bvh_step_node(tree, walk, stack, any_hit);
@@ -145,11 +153,11 @@ INLINE bvh_hit bvh_result(const global bvh_header *tree, const bvh_probe *probe)
 // `visits` gets the number of nodes and leaves that the ray was tested against.
 INLINE bvh_hit bvh_trace(const global bvh_header *tree, bvh_ray ray, bool any_hit, uint *visits)
 {
-    uint2 stack[BVH_STACK];
+    bvh_stack stack;
     bvh_walk walk;
-    bvh_start(tree, ray, &walk, stack);
+    bvh_start(tree, ray, &walk, &stack);
     while (walk.next != BVH_NOTHING)
-        bvh_turn(tree, &walk, stack, any_hit);
+        bvh_turn(tree, &walk, &stack, any_hit);
     *visits = walk.visits;
     return bvh_result(tree, &walk.probe);
 }

@@ -2,11 +2,12 @@
 #include "raytrace/layout.h"
 
 static const tunable group_size = {"bvh.group", .gpu = 256, .cpu = 1, .most = 1024};
-static const tunable split_group = {"bvh.split_group", .gpu = 128, .cpu = 1, .most = 1024};
-static const tunable subtree_size = {"bvh.subtree", .gpu = 2048, .cpu = 4096, .most = 1 << 20};
-static const tunable tile_size = {"bvh.tile", .gpu = 1024, .cpu = 1024, .most = MOST_TILE};
-// Farther neighbours help rooms, and harm scanned surfaces by as much.
-static const tunable radius = {"bvh.radius", .gpu = 4, .cpu = 4, .most = 32};
+static const tunable split_group = {"bvh.split_group", .gpu = 256, .cpu = 1, .most = 1024};
+static const tunable top_group = {"bvh.top_group", .gpu = 512, .cpu = 1, .most = 512};
+static const tunable resident = {"bvh.resident", .gpu = 1024, .cpu = 1, .most = 2048};
+static const tunable subtree_size = {"bvh.subtree", .gpu = 8192, .cpu = 4096, .most = 1 << 20};
+static const tunable tile_size = {"bvh.tile", .gpu = 512, .cpu = 1024, .most = MOST_TILE};
+static const tunable radius = {"bvh.radius", .gpu = 8, .cpu = 8, .most = 32};
 
 enum { CPU_RUN = 4096 }; // triangles for which a CPU's work-item makes keys
 
@@ -20,7 +21,7 @@ typedef struct {
     bool clustered;
 
     library_program *fitter, *splitter;
-    unsigned fit_group, split_group, tile;
+    unsigned fit_group, split_group, top_group, tile;
     cl_uint subtree_triangles;
 } plan;
 
@@ -54,7 +55,7 @@ static gpurun_status choose_subtrees(plan *made)
 {
     unsigned most;
     TRY(gpurun_tuned(made->context, &subtree_size, &most));
-    size_t share = made->rows.triangles / made->context->info.device->compute_units;
+    size_t share = made->rows.triangles / made->context->info.device->compute_units / 2;
     made->subtree_triangles = larger(smaller(most, share), LEAST_SUBTREE);
     return GPURUN_OK;
 }
@@ -75,11 +76,15 @@ static gpurun_status make_plan(gpurun_context *context, const gpurun_bvh_args *a
     if (gpurun_operands_overlap(&tree, &made->vertices) ||
         gpurun_operands_overlap(&tree, &made->indices))
         return INVALID("the tree overlaps its mesh");
+    unsigned items;
+    TRY(gpurun_tuned(context, &resident, &items));
     TRY(choose_subtrees(made));
     TRY(gpurun_tuned_group(context, &group_size, &made->fit_group));
+    TRY(gpurun_tuned_group(context, &top_group, &made->top_group));
     return gpurun_library_program(context, &made->fitter, "raytrace/fit.cl",
-                                  "INDEXED=%d;GROUP_SIZE=%u", made->indices.buffer != NULL,
-                                  made->fit_group);
+                                  "INDEXED=%d;GROUP_SIZE=%u;TOP_GROUP_SIZE=%u;RESIDENT_ITEMS=%u",
+                                  made->indices.buffer != NULL, made->fit_group, made->top_group,
+                                  items);
 }
 
 static gpurun_status prepare_splitter(plan *made)
@@ -96,11 +101,12 @@ static gpurun_status prepare_splitter(plan *made)
             (context->target.local_bytes - 8 * (uint64_t)made->split_group) / CLUSTER_BYTES;
         made->tile = power_of_two_below(larger(smaller(made->tile, room), LEAST_TILE));
     }
-    return gpurun_library_program(
-        context, &made->splitter, "raytrace/split.cl",
-        "INDEXED=%d;GROUP_SIZE=%u;CLUSTERED=%d;CPU_RUN=%d;TILE=%u;KEEP=%u;RADIUS=%u",
-        made->indices.buffer != NULL, made->split_group, made->clustered, CPU_RUN, made->tile,
-        made->tile / TILE_SHRINKAGE, reach);
+    return gpurun_library_program(context, &made->splitter, "raytrace/split.cl",
+                                  "INDEXED=%d;GROUP_SIZE=%u;TOP_GROUP_SIZE=%u;CLUSTERED=%d;CPU_RUN="
+                                  "%d;TILE=%u;KEEP=%u;RADIUS=%u",
+                                  made->indices.buffer != NULL, made->split_group, made->top_group,
+                                  made->clustered, CPU_RUN, made->tile, made->tile / TILE_SHRINKAGE,
+                                  reach);
 }
 
 // Each event costs the host time, so a span for the whole gets only the first and the last.
@@ -185,7 +191,7 @@ static gpurun_status make_hierarchy(const plan *made)
     if (made->clustered)
         TRY(cluster(made, &root));
     TRY(gpurun_library_launch(made->context, made->splitter,
-                              &(library_launch){"split_top", 1, made->split_group,
+                              &(library_launch){"split_top", 1, made->top_group,
                                                 ARGS(TREE_ARGS(made), GPURUN_ARG(root),
                                                      GPURUN_ARG(made->subtree_triangles)),
                                                 .span = span}));
@@ -203,7 +209,7 @@ static gpurun_status fit_boxes(const plan *made)
                                                 ARGS(TREE_ARGS(made), MESH_ARGS(made)),
                                                 .span = span_of(made, GPURUN_BVH_BOXES, false)}));
     return gpurun_library_launch(made->context, made->fitter,
-                                 &(library_launch){"fit_top", 1, made->fit_group,
+                                 &(library_launch){"fit_top", 1, made->top_group,
                                                    ARGS(TREE_ARGS(made), MESH_ARGS(made)),
                                                    .span = span_of(made, GPURUN_BVH_BOXES, true)});
 }

@@ -91,8 +91,7 @@ TEST(catches_broken_kernels)
 {
     static const char *const faults[][4] = {
         {"raytrace/trace.cl", "s/if (b.y != missed)/if (0)/", "--mode=depth", "the CPU finds"},
-        {"raytrace/picture.cl", "s/triangle < 0;/triangle < 0 || i % 2;/", "--radius=99",
-         "occlusion rays"},
+        {"raytrace/picture.cl", "s/free +=/free += i % 2 ||/", "--radius=99", "occlusion rays"},
         {"raytrace/fit.cl", "s/ + 0x1.04p-8f . fabs(centre)//", "--mode=depth", "the check failed"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {

@@ -1,4 +1,5 @@
 // OBJ, STL and glTF, through assimp.
+#include "formats/text_encoding.h"
 #include "raytrace/mesh.h"
 
 #if HAVE_ASSIMP
@@ -6,6 +7,7 @@
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <limits.h>
 
 static bool add_mesh(const struct aiMesh *mesh, const struct aiMatrix4x4 *place, spool *triangles)
 {
@@ -39,10 +41,36 @@ static bool add_node(const struct aiScene *scene, const struct aiNode *node,
     return true;
 }
 
-bool assimp_read(const char *path, spool *triangles)
+enum { STEPS = aiProcess_Triangulate | aiProcess_ValidateDataStructure };
+
+// assimp gathers the faces of objects that have the same name. Without the names, all stay in
+// order.
+static bool import_obj(const spool *file, const struct aiScene **scene)
 {
-    const struct aiScene *scene =
-        aiImportFile(path, aiProcess_Triangulate | aiProcess_ValidateDataStructure);
+    spool utf8 = {.name = file->name}, copy = {.name = file->name};
+    span text;
+    bool done = text_decode(file, &utf8, &text) &&
+                (span_length(text) <= UINT_MAX ||
+                 fail_input("%s is past the limit for OBJ, 4 GiB", file->name)) &&
+                spool_append(&copy, text.begin, span_length(text));
+    for (size_t i = 0; done && i < copy.size; i++)
+        if (copy.bytes[i] == 'o' &&
+            (i == 0 || copy.bytes[i - 1] == '\n' || copy.bytes[i - 1] == '\r'))
+            copy.bytes[i] = '#';
+    *scene = done ? aiImportFileFromMemory(copy.bytes, copy.size, STEPS, "obj") : NULL;
+    spool_free(&utf8);
+    spool_free(&copy);
+    return done;
+}
+
+bool assimp_read(const spool *file, spool *triangles)
+{
+    const char *path = file->name;
+    const struct aiScene *scene;
+    if (!has_extension(path, ".obj"))
+        scene = aiImportFile(path, STEPS);
+    else if (!import_obj(file, &scene))
+        return false;
     if (!scene)
         return fail_input("cannot read the mesh %s: %s", path, aiGetErrorString());
     struct aiMatrix4x4 identity;
@@ -54,11 +82,11 @@ bool assimp_read(const char *path, spool *triangles)
 
 #else
 
-bool assimp_read(const char *path, spool *triangles)
+bool assimp_read(const spool *file, spool *triangles)
 {
     (void)triangles;
     return fail_input(
-        "cannot read %s: this gpurun was built without assimp; PLY and .npy need none", path);
+        "cannot read %s: this gpurun was built without assimp; PLY and .npy need none", file->name);
 }
 
 #endif

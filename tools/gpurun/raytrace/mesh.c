@@ -50,7 +50,7 @@ static bool load_array(const char *path, host_array *mesh)
     return mesh_count(mesh) <= GPURUN_MAX_TRIANGLES ? array_to_f32(mesh) : too_many(path);
 }
 
-static bool has_extension(const char *path, const char *extension)
+bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
@@ -62,7 +62,7 @@ static bool load_model(const char *path, host_array *mesh)
     bool done = spool_load(&file, path) && spool_reserve(&triangles, 0);
     if (has_extension(path, ".obj") || has_extension(path, ".stl") ||
         has_extension(path, ".gltf") || has_extension(path, ".glb"))
-        done = done && assimp_read(path, &triangles);
+        done = done && assimp_read(&file, &triangles);
     else
         done = done && ply_read(&file, &triangles);
     if (done) {

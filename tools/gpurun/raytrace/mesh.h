@@ -30,7 +30,8 @@ bool triangles_add(spool *triangles, const float a[3], const float b[3], const f
 // Splits a polygon, concave or not, into `count` - 2 triangles. It may reorder the corners.
 bool triangles_add_polygon(spool *triangles, const float **corners, size_t count);
 bool ply_read(const spool *file, spool *triangles);
-bool assimp_read(const char *path, spool *triangles);
+bool has_extension(const char *path, const char *extension);
+bool assimp_read(const spool *file, spool *triangles);
 
 // A knot among balls on a floor, in exactly that many triangles.
 void scene_generate(triangle *triangles, size_t count, uint64_t seed);
