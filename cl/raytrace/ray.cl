@@ -67,7 +67,7 @@ INLINE bool bvh_aim(const global bvh_header *tree, bvh_ray ray, bvh_probe *probe
 }
 
 // Fused where that is fast. Either way it must round alike wherever it is used.
-#ifdef FP_FAST_FMAF
+#if defined(FP_FAST_FMAF) || defined(__FMA__)
 #define BVH_MAD fma
 #else
 #define BVH_MAD mad

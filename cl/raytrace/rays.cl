@@ -3,10 +3,13 @@
 // Neighbouring camera rays take much the same way, so each work-item simply has one. Occlusion rays
 // scatter, and the longest in a warp takes nearly three times the mean. There a warp stays, and
 // whenever enough of its lanes are done they get new rays, from batches that it draws by ticket.
+// A CPU takes steps of a few rays in turn, so that one's next node arrives while it works on
+// another.
 //
 //   ANY_HIT, RAY_FLOATS (6 or 8), ALIGNED, GROUP_SIZE
 //   REFILL   this many idle lanes get new rays; 0 for a fixed share
-//   BATCH    rays for each ticket, or for each work-item
+//   BATCH    rays for each ticket, or for each of a CPU's work-items
+//   WALKS    rays that a CPU has under way
 #include "arch/once.cl"
 #include "lib/lanes.cl"
 #include "lib/mail.cl"
@@ -36,9 +39,20 @@ INLINE void store_hit(global float *hits, uint index, bvh_hit hit)
 #endif
 }
 
-#if REFILL
-
 #define NO_RAY UINT_MAX
+
+// Saves what a finished walk found for `ray`, and starts it on ray `next` if that is before `end`.
+INLINE void take_ray(const global bvh_header *tree, const global float *rays, global float *hits,
+                     uint *ray, uint next, uint end, bvh_walk *walk, bvh_stack *stack)
+{
+    if (*ray != NO_RAY)
+        store_hit(hits, *ray, bvh_result(tree, &walk->probe));
+    *ray = next < end ? next : NO_RAY;
+    if (next < end)
+        bvh_start(tree, load_ray(rays, next), walk, stack);
+}
+
+#if REFILL
 
 typedef struct {
     uint next, end; // the rays of this warp's batch that no lane has yet
@@ -70,15 +84,9 @@ INLINE void trace_share(warp lanes, const global bvh_header *tree, const global 
     lane_mask idle = ALL_LANES;
     do {
         renew_batch(lanes, &mine, count, tickets);
-        if (walk.next == BVH_NOTHING) {
-            if (ray != NO_RAY)
-                store_hit(hits, ray, bvh_result(tree, &walk.probe));
-            ray = mine.next + popcount(idle & lanes_below());
-            if (ray < mine.end)
-                bvh_start(tree, load_ray(rays, ray), &walk, &stack);
-            else
-                ray = NO_RAY;
-        }
+        if (walk.next == BVH_NOTHING)
+            take_ray(tree, rays, hits, &ray, mine.next + popcount(idle & lanes_below()), mine.end,
+                     &walk, &stack);
         mine.next += popcount(idle);
         uint enough = mine.last ? LANES : REFILL;
         do {
@@ -90,14 +98,42 @@ INLINE void trace_share(warp lanes, const global bvh_header *tree, const global 
         store_hit(hits, ray, bvh_result(tree, &walk.probe));
 }
 
+#elif GPURUN_CPU_SCHEDULE
+
+INLINE void trace_share(warp lanes, const global bvh_header *tree, const global float *rays,
+                        global float *hits, uint count, global uint *tickets)
+{
+    uint next = get_global_id(0) * BATCH, end = min(next + BATCH, count), ray[WALKS], busy;
+    bvh_stack stacks[WALKS];
+    bvh_walk walks[WALKS];
+    UNROLLED
+    for (uint i = 0; i < WALKS; i++)
+        ray[i] = NO_RAY, walks[i].next = BVH_NOTHING;
+    do {
+        busy = 0;
+        UNROLLED
+        for (uint i = 0; i < WALKS; i++) {
+            if (walks[i].next == BVH_NOTHING) {
+                take_ray(tree, rays, hits, &ray[i], next, end, &walks[i], &stacks[i]);
+                next += next < end;
+            }
+            bvh_step_leaf(tree, &walks[i], &stacks[i], ANY_HIT);
+            bvh_step_node(tree, &walks[i], &stacks[i], ANY_HIT);
+            const global float4 *coming = (const global float4 *)tree + (walks[i].next & ~BVH_LEAF);
+            prefetch_to_cache(coming);
+            prefetch_to_cache(coming + BVH_ROWS(bvh_node) - 1);
+            busy += ray[i] != NO_RAY;
+        }
+    } while (busy);
+}
+
 #else
 
 INLINE void trace_share(warp lanes, const global bvh_header *tree, const global float *rays,
                         global float *hits, uint count, global uint *tickets)
 {
-    uint first = get_global_id(0) * BATCH, visits;
-    NOT_UNROLLED
-    for (uint ray = first; ray - first < BATCH && ray < count; ray++)
+    uint ray = get_global_id(0), visits;
+    if (ray < count)
         store_hit(hits, ray, bvh_trace(tree, load_ray(rays, ray), ANY_HIT, &visits));
 }
 

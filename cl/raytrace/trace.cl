@@ -19,8 +19,8 @@ typedef struct {
 // Each level puts off three children at most. The search for the closest hit also keeps where the
 // ray enters each.
 typedef union {
-    uint children[3 * BVH_MAX_DEPTH + 1];
-    uint2 entries[3 * BVH_MAX_DEPTH + 1];
+    uint children[3 * BVH_MAX_DEPTH + 2];
+    uint2 entries[3 * BVH_MAX_DEPTH + 2];
 } bvh_stack;
 
 typedef struct {
@@ -54,6 +54,14 @@ INLINE void bvh_resume(bvh_walk *walk, bvh_stack *stack, bool any_hit)
 // Any hit will do, so the children go in the tree's order, which has the likeliest first.
 INLINE void bvh_take_first(bvh_walk *walk, bvh_stack *stack, uint4 children, int4 hit)
 {
+#if GPURUN_CPU_SCHEDULE // a wrong guess at a branch costs a CPU far more than a needless store
+    stack->children[walk->waiting] = children.w;
+    stack->children[walk->waiting -= hit.w] = children.z;
+    stack->children[walk->waiting -= hit.z] = children.y;
+    stack->children[walk->waiting -= hit.y] = children.x;
+    walk->waiting -= hit.x;
+    bvh_resume(walk, stack, true);
+#else
     bool x = hit.x, y = hit.y, z = hit.z, w = hit.w;
     if (w & (x | y | z))
         stack->children[walk->waiting++] = children.w;
@@ -64,6 +72,7 @@ INLINE void bvh_take_first(bvh_walk *walk, bvh_stack *stack, uint4 children, int
     walk->next = x ? children.x : y ? children.y : z ? children.z : children.w;
     if (!(x | y | z | w))
         bvh_resume(walk, stack, true);
+#endif
 }
 
 INLINE void bvh_order(uint2 *nearer, uint2 *farther)

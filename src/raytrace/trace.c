@@ -5,6 +5,7 @@ static const tunable group_size = {"trace.group", .gpu = 128, .cpu = 1, .most = 
 static const tunable resident = {"trace.resident", .gpu = 1152, .cpu = 1, .most = 2048};
 static const tunable batch_size = {"trace.batch", .gpu = 64, .cpu = 1024, .most = 1 << 16};
 static const tunable idle_eighths = {"trace.refill", .gpu = 2, .cpu = 1, .most = 8};
+static const tunable walks_each = {"trace.walks", .gpu = 1, .cpu = 2, .most = 8};
 
 // A display's watchdog ends launches that take seconds.
 enum { RAYS_PER_LAUNCH = 1 << 25 };
@@ -45,11 +46,12 @@ static gpurun_status check_operands(const gpurun_trace_args *args, plan *made)
 static gpurun_status make_plan(gpurun_context *context, bool any_hit, plan *made)
 {
     const kernel_target *target = &context->target;
-    unsigned items, batch, eighths;
+    unsigned items, batch, eighths, walks;
     TRY(gpurun_tuned_group(context, &group_size, &made->group_size));
     TRY(gpurun_tuned(context, &resident, &items));
     TRY(gpurun_tuned(context, &batch_size, &batch));
     TRY(gpurun_tuned(context, &idle_eighths, &eighths));
+    TRY(gpurun_tuned(context, &walks_each, &walks));
 
     // Votes that stand on barriers cost a GPU more than they save. A CPU has them so as to test
     // this.
@@ -69,9 +71,11 @@ static gpurun_status make_plan(gpurun_context *context, bool any_hit, plan *made
     TRY(gpurun_scratch(context, SCRATCH_COUNTERS, sizeof(cl_uint), &made->tickets));
     return gpurun_library_program(
         context, &made->program, "raytrace/rays.cl",
-        "ANY_HIT=%d;RAY_FLOATS=%u;ALIGNED=%d;GROUP_SIZE=%u;REFILL=%u;BATCH=%u;RESIDENT_ITEMS=%u",
+        "ANY_HIT=%d;RAY_FLOATS=%u;ALIGNED=%d;GROUP_SIZE=%u;REFILL=%u;BATCH=%u;WALKS=%u;RESIDENT_"
+        "ITEMS=%u",
         any_hit, made->ray_floats, aligned, made->group_size,
-        refills ? (unsigned)divide_up((uint64_t)target->lanes * eighths, 8) : 0, batch, items);
+        refills ? (unsigned)divide_up((uint64_t)target->lanes * eighths, 8) : 0, batch, walks,
+        items);
 }
 
 gpurun_status gpurun_trace(gpurun_context *context, const gpurun_trace_args *args)

@@ -156,6 +156,8 @@ static const char *verdict(track *place, const peer *contender, void *self)
     snprintf(place->verdict, sizeof place->verdict, "%s%s%s",
              planned && !work.mismatch[0] ? "passed" : "FAILED", error ? ", error " : "",
              error ? error->valuestring : "");
+    if (work.mismatch[0])
+        fprintf(stderr, "%s: %s\n", contender->name, work.mismatch);
     cJSON_Delete(findings);
     job_close(&work);
     return place->verdict;
