@@ -79,17 +79,18 @@ INLINE int4 bvh_enter_boxes(const global bvh_node *node, const bvh_probe *probe,
 {
     enum { ROUNDING_ULPS = 32 };
     float3 at_origin = BVH_MAD(node->origin.xyz, probe->inverse, probe->offset);
-    int4 enter = INT_MIN, leave = INT_MAX;
+    int4 enters[3], leaves[3];
     UNROLLED
     for (uint axis = 0; axis < 3; axis++) {
         uint4 words = node->boxes[axis];
         float4 inverse = bvh_pick(probe->inverse, axis), reach = as_float4(words << 16);
         float4 middle = BVH_MAD(as_float4(words), inverse, (float4)bvh_pick(at_origin, axis));
-        enter = max(enter, as_int4(BVH_MAD(reach, -fabs(inverse), middle)));
-        leave = min(leave, as_int4(BVH_MAD(reach, fabs(inverse), middle)));
+        enters[axis] = as_int4(BVH_MAD(-reach, fabs(inverse), middle));
+        leaves[axis] = as_int4(BVH_MAD(reach, fabs(inverse), middle));
     }
-    enter = max(enter, as_int(probe->near));
-    *hit = enter <= min(as_int4(as_uint4(leave) + ROUNDING_ULPS), as_int(probe->far));
+    int4 enter = max(max(max(enters[0], enters[1]), enters[2]), as_int(probe->near));
+    uint4 leave = as_uint4(min(min(leaves[0], leaves[1]), leaves[2])) + ROUNDING_ULPS;
+    *hit = enter <= min(as_int4(leave), as_int(probe->far));
     return enter;
 }
 

@@ -5,7 +5,7 @@ static const tunable group_size = {"bvh.group", .gpu = 256, .cpu = 1, .most = 10
 static const tunable split_group = {"bvh.split_group", .gpu = 256, .cpu = 1, .most = 1024};
 static const tunable top_group = {"bvh.top_group", .gpu = 512, .cpu = 1, .most = 512};
 static const tunable resident = {"bvh.resident", .gpu = 1024, .cpu = 1, .most = 2048};
-static const tunable subtree_size = {"bvh.subtree", .gpu = 8192, .cpu = 4096, .most = 1 << 20};
+static const tunable subtree_size = {"bvh.subtree", .gpu = 4096, .cpu = 4096, .most = 1 << 20};
 static const tunable tile_size = {"bvh.tile", .gpu = 512, .cpu = 1024, .most = MOST_TILE};
 static const tunable radius = {"bvh.radius", .gpu = 8, .cpu = 8, .most = 32};
 
