@@ -237,16 +237,36 @@ static const char *argument_for(const trial *owner, const launch *step, const ch
     return text ? text : shared ? name : "";
 }
 
+static bool has_parameter(const gpurun_signature *signature, const char *name)
+{
+    for (unsigned i = 0; i < signature->count; i++)
+        if (strcmp(signature->parameters[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+bool trial_check_shared_names(const trial *self)
+{
+    for (const setting *arg = self->test->args; arg; arg = arg->next) {
+        const launch *step = self->launches;
+        while (step && !has_parameter(&step->signature, arg->name))
+            step = step->next;
+        if (step)
+            continue;
+        failure_record(EXIT_BAD_INPUT, "none of the kernels has a parameter %s", arg->name);
+        for (step = self->launches; step; step = step->next)
+            fail_with_signature(&step->signature);
+        return false;
+    }
+    return true;
+}
+
 static bool check_names(const trial *owner, const launch *step)
 {
     const gpurun_signature *signature = &step->signature;
-    for (const setting *arg = step->plan->args; arg; arg = arg->next) {
-        unsigned i = 0;
-        while (i < signature->count && strcmp(signature->parameters[i].name, arg->name) != 0)
-            i++;
-        if (i == signature->count)
+    for (const setting *arg = step->plan->args; arg; arg = arg->next)
+        if (!has_parameter(signature, arg->name))
             return fail_input("the kernel has no parameter %s", arg->name);
-    }
     const char *missing = NULL;
     for (unsigned i = 0; i < signature->count; i++) {
         const char *name = signature->parameters[i].name;

@@ -3,14 +3,21 @@
 #include "workloads/input.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 // A multiple of every device's alignment for sub-buffers.
 enum { GUARD_BYTES = 64 << 10 };
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 bool cl_succeeded(cl_int code, const char *doing, const char *name)
 {
     return code == CL_SUCCESS ||
            fail(EXIT_DEVICE_FAILED, "%s while %s %s", gpurun_cl_error_name(code), doing, name);
+}
+
+bool device_is_cpu(gpurun_context *context)
+{
+    return strcmp(gpurun_context_about(context)->device->type, "cpu") == 0;
 }
 
 static size_t guard_bytes(const buffer *self)
@@ -48,6 +55,39 @@ static bool make_guards(buffer *self)
     return true;
 }
 
+static bool map(gpurun_context *context, const buffer *self, void **contents)
+{
+    cl_int code;
+    *contents = clEnqueueMapBuffer(gpurun_context_about(context)->queue, self->guarded, CL_TRUE,
+                                   CL_MAP_READ, guard_bytes(self), array_bytes(&self->initial), 0,
+                                   NULL, NULL, &code);
+    return cl_succeeded(code, "mapping", self->name);
+}
+
+static bool unmap(gpurun_context *context, const buffer *self, const void *contents)
+{
+    cl_int code = clEnqueueUnmapMemObject(gpurun_context_about(context)->queue, self->guarded,
+                                          (void *)contents, 0, NULL, NULL);
+    return cl_succeeded(code, "unmapping", self->name) && succeeded(gpurun_finish(context));
+}
+
+// There, touching fresh memory for the first time is most of what a run costs.
+static bool is_large_on_a_cpu(gpurun_context *context, const buffer *self)
+{
+    return guard_bytes(self) && array_bytes(&self->initial) >= HUGE_PAGE_BYTES &&
+           device_is_cpu(context);
+}
+
+static bool ask_for_huge_pages(gpurun_context *context, const buffer *self)
+{
+    void *contents;
+    if (!map(context, self, &contents))
+        return false;
+    size_t lead = -(uintptr_t)contents % HUGE_PAGE_BYTES;
+    madvise((char *)contents + lead, array_bytes(&self->initial) - lead, MADV_HUGEPAGE);
+    return unmap(context, self, contents);
+}
+
 bool buffer_create(gpurun_context *context, buffer *self, bool with_guards)
 {
     if (self->is_image)
@@ -63,6 +103,7 @@ bool buffer_create(gpurun_context *context, buffer *self, bool with_guards)
     self->memory = clCreateSubBuffer(self->guarded, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
                                      &region, &code);
     return cl_succeeded(code, "placing guard zones around", self->name) &&
+           (!is_large_on_a_cpu(context, self) || ask_for_huge_pages(context, self)) &&
            write_guard(context, self, 0) && write_guard(context, self, 1);
 }
 
@@ -83,16 +124,43 @@ bool buffer_restore(gpurun_context *context, const buffer *self)
                                    array_bytes(&self->initial)));
 }
 
-bool buffer_fetch(gpurun_context *context, buffer *self)
+static bool copy_result(gpurun_context *context, buffer *self)
 {
-    size_t size = array_bytes(&self->initial);
-    bool done =
-        array_allocate(self->initial.type, &self->initial.shape, &self->result) &&
-        (self->is_image ? pixels_fetch(context, self)
-                        : succeeded(gpurun_download(context, self->guarded, guard_bytes(self),
-                                                    self->result.mapping, size)));
-    self->changed = done && memcmp(self->initial.data, self->result.data, size) != 0;
-    return done;
+    if (!array_allocate(self->initial.type, &self->initial.shape, &self->result))
+        return false;
+    if (self->is_image)
+        return pixels_fetch(context, self);
+    return succeeded(gpurun_download(context, self->guarded, guard_bytes(self),
+                                     self->result.mapping, array_bytes(&self->result)));
+}
+
+static bool borrow_result(gpurun_context *context, buffer *self)
+{
+    const host_array *like = &self->initial;
+    void *contents;
+    self->lent = map(context, self, &contents);
+    self->result = (host_array){
+        .type = like->type, .shape = like->shape, .count = like->count, .data = contents};
+    return self->lent;
+}
+
+bool buffer_fetch(gpurun_context *context, buffer *self, bool kept)
+{
+    bool borrows = !kept && is_large_on_a_cpu(context, self);
+    if (!(borrows ? borrow_result : copy_result)(context, self))
+        return false;
+    self->changed = memcmp(self->initial.data, self->result.data, array_bytes(&self->result)) != 0;
+    return true;
+}
+
+bool buffer_give_back(gpurun_context *context, buffer *self)
+{
+    if (!self->lent)
+        return true;
+    const void *contents = self->result.data;
+    self->lent = false;
+    self->result = (host_array){0};
+    return unmap(context, self, contents);
 }
 
 static const char *describe_damage(const buffer *self, int side, const char *found)

@@ -12,8 +12,10 @@ typedef struct buffer {
     host_array expected;     // its type is 0 if nothing is
     host_array result;       // after the checked run, if a kernel may write it
     bool poisoned;           // it has no contents of its own
+    size_t unwritten;        // elements of the result that still hold the poison
     bool unchecked;          // expected to hold "any"
     bool writable, changed;
+    bool lent; // `result` is the device's own memory, mapped
     bool is_image, integer_pixels;
 
     cl_mem memory;  // what the kernel gets
@@ -28,8 +30,10 @@ void buffer_release(buffer *self);
 
 // Puts the initial contents on the device.
 bool buffer_restore(gpurun_context *context, const buffer *self);
-// Reads `result`, and sets `changed`.
-bool buffer_fetch(gpurun_context *context, buffer *self);
+// Reads `result`, and sets `changed`. Unless it is to be `kept`, a CPU lends its memory for that,
+// which must go back before the next launch.
+bool buffer_fetch(gpurun_context *context, buffer *self, bool kept);
+bool buffer_give_back(gpurun_context *context, buffer *self);
 
 // Describes a write beyond the ends, or gives NULL. It mends the guards, so each is told once.
 bool buffer_check_guards(gpurun_context *context, const buffer *self, const char **damage);
@@ -46,6 +50,8 @@ bool pixels_choose(const setting *sources, const char **text, bool *integers, bo
 
 // From words such as "linear,clamp-to-edge,normalized".
 bool sampler_create(gpurun_context *context, const char *text, cl_sampler *sampler);
+
+bool device_is_cpu(gpurun_context *context);
 
 // Whether an OpenCL call succeeded; records the failure otherwise.
 bool cl_succeeded(cl_int code, const char *doing, const char *name);

@@ -1,6 +1,7 @@
 #include "run/comparison.h"
 
 #include "formats/element.h"
+#include "parallel.h"
 #include "workloads/widen.h"
 
 #include <math.h>
@@ -27,6 +28,25 @@ static bool same_bits(const host_array *a, const host_array *b, size_t first, si
                   count * gpurun_type_size(a->type)) == 0;
 }
 
+VECTORISED static size_t count_same(const host_array *a, const host_array *b, size_t first,
+                                    size_t count)
+{
+    size_t same = 0, size = gpurun_type_size(a->type);
+#define COUNT(word)                                                                                \
+    for (size_t i = first; i < first + count; i++)                                                 \
+    same += ((const word *)a->data)[i] == ((const word *)b->data)[i]
+    if (size == 8)
+        COUNT(uint64_t);
+    else if (size == 4)
+        COUNT(uint32_t);
+    else if (size == 2)
+        COUNT(uint16_t);
+    else
+        COUNT(uint8_t);
+#undef COUNT
+    return same;
+}
+
 void poison_array(const host_array *array, const host_array *expected, tolerance allowed)
 {
     gpurun_type type = array->type;
@@ -46,30 +66,24 @@ void poison_array(const host_array *array, const host_array *expected, tolerance
 
     long double poison = value_at(array, 0);
     bits ^= UINT64_C(1) << (8 * size - 1);
-    for (size_t i = 0; i < array->count; i++) {
-        long double wanted = value_at(expected, i);
-        if (fabsl(poison - wanted) <= allowance(allowed, wanted))
-            narrow_integers(raw, &bits, 1, (char *)array->mapping + i * size);
+    // With no tolerance, only a block that expects the poison itself needs a closer look.
+    bool sifts = expected->type == type && expected->count == array->count && allowed.atol == 0 &&
+                 allowed.rtol == 0;
+    for (size_t first = 0; first < array->count; first += WIDE_BLOCK) {
+        size_t length = block_length(first, array->count);
+        if (sifts && count_same(array, expected, first, length) == 0)
+            continue;
+        for (size_t i = first; i < first + length; i++) {
+            long double wanted = value_at(expected, i);
+            if (fabsl(poison - wanted) <= allowance(allowed, wanted))
+                narrow_integers(raw, &bits, 1, (char *)array->mapping + i * size);
+        }
     }
 }
 
 size_t count_unchanged(const host_array *before, const host_array *after)
 {
-    size_t unchanged = 0;
-#define COUNT(word)                                                                                \
-    for (size_t i = 0; i < after->count; i++)                                                      \
-    unchanged += ((const word *)before->data)[i] == ((const word *)after->data)[i]
-    size_t size = gpurun_type_size(after->type);
-    if (size == 8)
-        COUNT(uint64_t);
-    else if (size == 4)
-        COUNT(uint32_t);
-    else if (size == 2)
-        COUNT(uint16_t);
-    else
-        COUNT(uint8_t);
-#undef COUNT
-    return unchanged;
+    return count_same(before, after, 0, after->count);
 }
 
 // How far the element is past the tolerance. It passes unless that is positive.
@@ -125,7 +139,7 @@ comparison compare_arrays(const host_array *got, const host_array *expected,
     bool nan_poison = poison && floats;
     for (size_t first = 0; first < got->count; first += WIDE_BLOCK) {
         size_t length = block_length(first, got->count);
-        if (paired && !floats && got->type == expected->type &&
+        if (paired && !nan_poison && got->type == expected->type &&
             same_bits(got, expected, first, length))
             continue;
         if (paired && floats && gpurun_type_is_float(expected->type) &&

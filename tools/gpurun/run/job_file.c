@@ -183,6 +183,8 @@ static bool read_test(const level *at, test_plan *test)
         return false;
     if (!entry)
         return read_step(at, test, test->steps = keep(sizeof *test->steps));
+    if (!read_settings(&(level){at->object, NULL}, "args", &test->args))
+        return false;
     int number = 1;
     for (step_plan **end = &test->steps; entry; entry = entry->next, end = &(*end)->next, number++)
         if (!check_keys(entry, "a step", STEP_KEYS) ||

@@ -48,7 +48,7 @@ static void compare(trial *self, const buffer *output, const host_array *wanted,
 {
     const host_array *got = &output->result;
     // An earlier trial may have left the same elements alone.
-    bool by_poison = output->poisoned && wanted == &output->expected;
+    bool by_poison = output->unwritten && wanted == &output->expected;
     comparison found = compare_arrays(got, wanted, by_poison ? &output->initial : NULL,
                                       (tolerance){self->test->rtol, self->test->atol});
     cJSON_AddItemToObject(item, "compared_with", json_text(source));
@@ -100,13 +100,14 @@ static void judge_output(trial *self, const buffer *output, const baseline *earl
 cJSON *trial_judge(trial *self, const baseline *earlier)
 {
     cJSON *outputs = cJSON_CreateObject();
-    for (const buffer *each = self->buffers; each; each = each->next) {
+    for (buffer *each = self->buffers; each; each = each->next) {
         if (!each->result.type)
             continue;
         cJSON *item = describe_array(&each->result);
-        if (each->poisoned)
-            cJSON_AddItemToObject(item, "unwritten",
-                                  json_count(count_unchanged(&each->initial, &each->result)));
+        if (each->poisoned) {
+            each->unwritten = count_unchanged(&each->initial, &each->result);
+            cJSON_AddItemToObject(item, "unwritten", json_count(each->unwritten));
+        }
         if (!each->unchecked)
             judge_output(self, each, earlier, item);
         // Many kernels leave out "const", and their inputs are of no interest.

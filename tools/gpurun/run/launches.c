@@ -3,7 +3,6 @@
 #include "run/supervisor.h"
 #include "run/trial.h"
 
-#include <string.h>
 #include <unistd.h>
 
 // A plain run is timed again only while that is too short to notice. A sweep or a rate is worth
@@ -40,9 +39,8 @@ static gpurun_status enqueue(void *user, gpurun_span *span)
 {
     const launching *now = user;
     trial *owner = now->owner;
-    const gpurun_context_info *info = gpurun_context_about(owner->context);
     bool may_compile =
-        now->first && span && strcmp(info->device->type, "cpu") == 0 && !owner->settings->sanitize;
+        now->first && span && device_is_cpu(owner->context) && !owner->settings->sanitize;
     gpurun_launch_args args = now->step->args;
     args.span = span;
     supervisor_limit(owner->settings->timeout_s, may_compile ? COMPILING_S : 0);
@@ -51,7 +49,7 @@ static gpurun_status enqueue(void *user, gpurun_span *span)
     if (status == GPURUN_DEVICE_FAILED && now->first) // refused, for the range that was asked for
         return GPURUN_INVALID;
     if (status == GPURUN_OK && may_compile) {
-        wait_until_running(info->queue, span->last);
+        wait_until_running(gpurun_context_about(owner->context)->queue, span->last);
         supervisor_limit(owner->settings->timeout_s, 0);
     }
     return status;
@@ -131,9 +129,12 @@ bool trial_run(trial *self)
     supervisor_route_prints(PRINTS_TO_STDERR);
     bool done = self->settings->sanitize ? run_sanitized(self) : run_steps(self, true);
     double start = gpurun_clock_ms();
-    for (buffer *each = self->buffers; done && each; each = each->next)
-        if (each->writable || each->expected.type || setting_value(self->test->saves, each->name))
-            done = buffer_fetch(self->context, each);
+    for (buffer *each = self->buffers; done && each; each = each->next) {
+        bool saved = setting_value(self->test->saves, each->name);
+        bool for_others = self->may_be_baseline && !each->expected.type;
+        if (each->writable || each->expected.type || saved)
+            done = buffer_fetch(self->context, each, saved || for_others);
+    }
     self->download_ms = gpurun_clock_ms() - start;
     return done;
 }
@@ -166,6 +167,9 @@ static bool time_once(trial *self, stopwatch *watch)
 
 bool trial_time(trial *self)
 {
+    for (buffer *each = self->buffers; each; each = each->next)
+        if (!buffer_give_back(self->context, each))
+            return false;
     double next_ms = self->upload_ms, start = gpurun_clock_ms();
     size_t most = self->settings->repeat ? self->settings->repeat : USUAL_SAMPLES;
     for (launch *step = self->launches; step; step = step->next) {

@@ -36,6 +36,7 @@ typedef struct test_plan {
     const char *name;   // NULL to go by the kernel's
     const char *folder; // that paths start from, with its slash; or empty
     step_plan *steps;
+    setting *args; // its own, for any of its steps
     setting *buffers, *expectations, *saves, *sweeps;
     const char *bytes, *flops;
     const char *lanes; // for cl/lib; NULL for the device's own

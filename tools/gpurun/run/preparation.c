@@ -158,7 +158,7 @@ static bool check_local_memory(const trial *self, const launch *step)
 {
     const gpurun_device *device = gpurun_context_about(self->context)->device;
     cl_ulong bytes = 0;
-    if (strcmp(device->type, "cpu") == 0)
+    if (device_is_cpu(self->context))
         clGetKernelWorkGroupInfo(step->args.kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
                                  sizeof bytes, &bytes, NULL);
     for (unsigned i = 0; i < step->args.arg_count; i++)
@@ -213,7 +213,7 @@ bool trial_prepare(trial *self)
     self->name = trial_name(self);
     self->build_ms = info->build_ms - built_before;
     supervisor_note("the buffers of %s were being made", self->name);
-    done = done && read_expectations(self) &&
+    done = done && trial_check_shared_names(self) && read_expectations(self) &&
            read_amount(self, "bytes", self->test->bytes, &self->bytes) &&
            read_amount(self, "flops", self->test->flops, &self->flops);
     for (buffer *each = self->buffers; done && each; each = each->next) {

@@ -97,6 +97,8 @@ static bool run_trial(series *self, const setting *point, int device)
         .settings = &self->bed->settings,
         .context = self->bed->contexts[device],
         .files = &self->files,
+        .may_be_baseline =
+            !self->earlier.source && (self->test->sweeps || self->bed->context_count > 1),
     };
     size_t saves = 0;
     for (const setting *save = self->test->saves; save; save = save->next)
@@ -106,7 +108,7 @@ static bool run_trial(series *self, const setting *point, int device)
     bool done = trial_prepare(&run) && open_saves(&run, writers) && trial_run(&run) &&
                 judge_and_time(self, &run, &self->leaders[device]) &&
                 (run.faults || finish_saves(&run, writers, saves));
-    if (done && !run.faults && !self->earlier.source)
+    if (done && !run.faults && run.may_be_baseline)
         baseline_take(&self->earlier, &run);
     if (!done && point && !run.launched) {
         note_illegal(self, &run);

@@ -29,6 +29,7 @@ typedef struct {
     const trial_settings *settings;
     gpurun_context *context;
     loaded_file **files;
+    bool may_be_baseline; // for later trials
 
     const char *name;
     launch *launches;
@@ -47,10 +48,11 @@ bool trial_prepare(trial *self);
 void trial_release(trial *self);
 // For trial_prepare.
 bool launch_bind(trial *self, launch *step);
+bool trial_check_shared_names(const trial *self);
 
 // The checked run: from poisoned outputs and restored inputs to the buffers' results.
 bool trial_run(trial *self);
-// Further runs, for the time alone.
+// Further runs, for the time alone. Only results to be saved or compared again outlast them.
 bool trial_time(trial *self);
 
 // The outputs of an earlier trial, for those that have no expectation.
