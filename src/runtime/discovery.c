@@ -68,10 +68,23 @@ static int earlier_listing_of(const gpurun_device *device)
     return -1;
 }
 
+// Some releases of Khronos' loader split this list of drivers in place. Every program that the
+// process starts afterwards would then see only the first driver.
+static cl_int list_platforms(cl_platform_id platforms[MAX_PLATFORMS], cl_uint *count)
+{
+    char *drivers = getenv("OCL_ICD_FILENAMES");
+    size_t length = drivers ? strlen(drivers) : 0;
+    cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, count);
+    for (size_t i = 0; i < length; i++)
+        if (drivers[i] == '\0')
+            drivers[i] = ':';
+    return code;
+}
+
 static void discover(void)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
-    found.error = clGetPlatformIDs(MAX_PLATFORMS, platforms, &found.platforms);
+    found.error = list_platforms(platforms, &found.platforms);
     for (cl_uint i = 0; !found.error && i < smaller(found.platforms, MAX_PLATFORMS); i++)
         add_devices_of(platforms[i]);
 

@@ -91,7 +91,8 @@ static gpurun_status plan_range(const gpurun_device *device, const gpurun_launch
         if (args->global[d] && shape->dimensions < d)
             return INVALID("dimension %u of the range is used, but an earlier one is zero", d);
         if (!args->global[d] && args->local[d] > 1 && d > 0 && args->global[0])
-            return INVALID("the work-group has a dimension %u, and the range has not", d);
+            return INVALID("the work-group has %u dimensions, which is more than the range has",
+                           d + 1);
         shape->dimensions += args->global[d] != 0;
         shape->global[d] = args->global[d];
         shape->local[d] = args->local[d];

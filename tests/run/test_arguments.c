@@ -94,7 +94,7 @@ TEST(refuses_wrong_usage)
         {"--global=0", "above zero"},
         {"--global=1,1,1,1", "one to three"},
         {"--local=3", "no multiple"},
-        {"--local=1,2", "the range has not"},
+        {"--local=1,2", "more than the range has"},
         {"--global=1M --local=1M", "past the limit"},
         {"--expect=total=1", "no buffer total"},
         {"--expect=sum=1,2", "has 2 elements"},

@@ -44,6 +44,22 @@ TEST(a_kernel_that_writes_nothing_fails)
                        SCALE "--arg=y='f32[4]' --arg=from=0 --arg=to=3 --expect=y=2,4,6,8");
     assert_result("outputs.y.unwritten", "1");
     assert_result("outputs.y.worst.index", "3");
+    cli(0, SCALE "--arg=y='f32[4]' --arg=from=0 --arg=to=3 --save=y=y.npy");
+    assert_contains(cli_stderr(), "1 of 4 elements of y were never written");
+}
+
+// A CPU lends its memory for large results, but not for those that are saved or compared again.
+TEST(judges_and_keeps_large_results)
+{
+    write_scale();
+    const char *line = "gpurun run scale.cl --global=1 --arg=x='f32[1M]=3' --arg=y='f32[1M]' "
+                       "--arg=from=0 --repeat=2";
+    cli(0, "%s --arg=to=1M --expect=y=x --save=x=x.npy", line);
+    cli(0, "%s --arg=to=1M --expect=y=x.npy --expect=x=6", line);
+    assert_cli_refuses(1, "1 of them still hold", "%s --arg=to=1M-1 --expect=y=x.npy", line);
+    assert_cli_refuses(1, "past the end of y", "%s --arg=to=1M+1", line);
+    assert_cli_refuses(1, "1 of 1048576 elements of y differ", "%s --arg=to=1M-CUT --sweep=CUT=0,1",
+                       line);
 }
 
 TEST(no_expected_integer_passes_as_poison)
@@ -53,11 +69,13 @@ TEST(no_expected_integer_passes_as_poison)
         wanted[i] = i;
     host_array expected = {.type = GPURUN_U8, .count = 256, .data = wanted};
     host_array output = {.type = GPURUN_U8, .count = 256, .data = poison, .mapping = poison};
-    tolerance allowed = {.atol = 3};
-    poison_array(&output, &expected, allowed);
-    comparison found = compare_arrays(&output, &expected, &output, allowed);
-    assert_int_equal(found.differing, 256);
-    assert_int_equal(found.unwritten, 256);
+    for (int atol = 0; atol <= 3; atol += 3) {
+        tolerance allowed = {.atol = atol};
+        poison_array(&output, &expected, allowed);
+        comparison found = compare_arrays(&output, &expected, &output, allowed);
+        assert_int_equal(found.differing, 256);
+        assert_int_equal(found.unwritten, 256);
+    }
 }
 
 TEST(compares_large_integers_and_infinities_exactly)
@@ -169,6 +187,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         files_test(a_kernel_that_writes_nothing_fails),
+        files_test(judges_and_keeps_large_results),
         files_test(no_expected_integer_passes_as_poison),
         files_test(compares_large_integers_and_infinities_exactly),
         files_test(counts_differences_and_names_the_worst),

@@ -89,6 +89,37 @@ TEST(a_job_shares_buffers_between_kernels)
     assert_cli_refuses(2, "belongs in the file", "gpurun run project/tests.JSON --global=2");
 }
 
+TEST(a_misspelt_argument_never_falls_back_on_an_inherited_one)
+{
+    write_job();
+    cli(0, "sed -i 's/\"name\": \"chain\",/& \"args\": {\"N\": 2},/' project/tests.JSON");
+    assert_cli_refuses(2, "none of the kernels has a parameter N", "gpurun run project/tests.JSON");
+    assert_contains(cli_stderr(), "kernel void twice(");
+    assert_contains(cli_stderr(), "kernel void total(");
+}
+
+TEST(a_buffer_may_be_expected_to_equal_another)
+{
+    write_job();
+    files_write_text("project/twins.json",
+                     "{\"file\": \"sum.cl\", \"kernel\": \"twice\", \"global\": 4,"
+                     " \"defines\": {\"FACTOR\": 2, \"A\": 4, \"B\": 4},"
+                     " \"buffers\": {\"in\": [1, 2, 3, 4], \"a\": \"i32[4]\", \"b\": \"i32[4]\"},"
+                     " \"steps\": [{\"args\": {\"out\": \"a\", \"n\": \"A\"}},"
+                     "             {\"args\": {\"out\": \"b\", \"n\": \"B\"}}],"
+                     " \"expect\": {\"a\": \"b\"}}");
+    cli(0, "gpurun run project/twins.json");
+    assert_result("outputs.a.compared_with", "b");
+    assert_cli_refuses(1, "a[3] = 8, not", "gpurun run project/twins.json -DB=3");
+    assert_cli_refuses(1, "still hold the poison", "gpurun run project/twins.json -DA=3 -DB=3");
+
+    const char *line = "gpurun run project/sum.cl --kernel=twice -DFACTOR=2 --global=4 --arg=n=4 "
+                       "--arg=in=0,0,0,5 --arg=out='i32[4]'";
+    assert_cli_refuses(1, "out[3] = 10, not 5", "%s --expect=out=in", line);
+    assert_cli_refuses(2, "equals itself", "%s --expect=out=out", line);
+    assert_cli_refuses(2, "n is a parameter", "%s --sweep=n=1,2", line);
+}
+
 TEST(a_test_chooses_its_lanes)
 {
     files_write_text("lanes.cl", "kernel void lanes(global int *out) { *out = GPURUN_LANES; }\n");
@@ -116,7 +147,7 @@ TEST(writes_junit)
 TEST(refuses_a_wrong_job_file)
 {
     static const char *const cases[][2] = {
-        {"", "line 1 is not valid JSON"},
+        {"", "is empty"},
         {"{\n\"file\": \"a.cl\",\n}", "line 3 is not valid JSON"},
         {"[]", "must be an object"},
         {"{}", "\"file\" is missing"},
@@ -144,6 +175,8 @@ int main(void)
         files_test(sweeps_explain_illegal_points_and_name_the_best),
         files_test(a_wrong_point_fails_and_is_never_the_best),
         files_test(a_job_shares_buffers_between_kernels),
+        files_test(a_misspelt_argument_never_falls_back_on_an_inherited_one),
+        files_test(a_buffer_may_be_expected_to_equal_another),
         files_test(a_test_chooses_its_lanes),
         files_test(writes_junit),
         files_test(refuses_a_wrong_job_file),

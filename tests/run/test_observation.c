@@ -46,6 +46,14 @@ TEST(an_observer_sees_each_command_once)
     assert_int_equal(seen.filled, FILLS);
 }
 
+// Some loaders cut OCL_ICD_FILENAMES short as they read it.
+TEST(a_child_process_sees_every_device)
+{
+    int count;
+    assert_ok(gpurun_device_count(&count));
+    cli(0, "gpurun devices --device=%d", count - 1);
+}
+
 TEST(profiles_a_users_kernel)
 {
     files_write_text("turn.cl", "kernel void turn(global int *x, local int *more) {\n"
@@ -154,13 +162,14 @@ TEST(works_out_occupancy)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        files_test(an_observer_sees_each_command_once),
+        files_test(a_child_process_sees_every_device),
         files_test(profiles_a_users_kernel),
         files_test(traces_a_stream_on_two_queues),
         files_test(sees_the_work_of_child_processes),
         files_test(a_trace_is_whole_or_absent_and_replaces_no_input),
         files_test(reads_nvidias_remarks),
         files_test(works_out_occupancy),
-        files_test(an_observer_sees_each_command_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

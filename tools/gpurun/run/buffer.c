@@ -136,11 +136,10 @@ static bool copy_result(gpurun_context *context, buffer *self)
 
 static bool borrow_result(gpurun_context *context, buffer *self)
 {
-    const host_array *like = &self->initial;
     void *contents;
     self->lent = map(context, self, &contents);
-    self->result = (host_array){
-        .type = like->type, .shape = like->shape, .count = like->count, .data = contents};
+    self->result = array_borrowed(&self->initial);
+    self->result.data = contents;
     return self->lent;
 }
 

@@ -7,13 +7,14 @@
 #include <gpurun/runtime.h>
 
 typedef struct buffer {
-    const char *name, *text; // as the user gave it
-    host_array initial;      // what every run starts from
-    host_array expected;     // its type is 0 if nothing is
-    host_array result;       // after the checked run, if a kernel may write it
-    bool poisoned;           // it has no contents of its own
-    size_t unwritten;        // elements of the result that still hold the poison
-    bool unchecked;          // expected to hold "any"
+    const char *name, *text;    // as the user gave it
+    host_array initial;         // what every run starts from
+    host_array expected;        // its type is 0 if nothing is
+    const struct buffer *model; // if it is to equal another buffer; `expected` is then borrowed
+    host_array result;          // after the checked run, if a kernel may write it
+    bool poisoned;              // it has no contents of its own
+    size_t unwritten;           // elements of the result that still hold the poison
+    bool unchecked;             // expected to hold "any"
     bool writable, changed;
     bool lent; // `result` is the device's own memory, mapped
     bool is_image, integer_pixels;

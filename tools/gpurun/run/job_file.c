@@ -199,7 +199,7 @@ static bool read_tests(const cJSON *root, const char *path, test_plan **tests)
     const level file = {root, NULL};
     const cJSON *schema = inherited(&file, "schema"), *entry;
     if (schema && cJSON_GetNumberValue(schema) != SCHEMA)
-        return fail_input("this release reads \"schema\": %d", SCHEMA);
+        return fail_input("this release reads \"schema\": %d, as a plain number", SCHEMA);
     if (!check_keys(root, "a job", FILE_KEYS) || !first_entry(&file, "tests", &entry))
         return false;
     for (int number = 1; entry || number == 1; number++, tests = &(*tests)->next) {
@@ -215,6 +215,20 @@ static bool read_tests(const cJSON *root, const char *path, test_plan **tests)
     return true;
 }
 
+static bool refuse_syntax(const char *text, const char *stop)
+{
+    if (!text[strspn(text, " \t\r\n")])
+        return fail_input("it is empty");
+    int line = 1;
+    const char *start = text;
+    for (; text < stop; text++)
+        if (*text == '\n')
+            line++, start = text + 1;
+    return fail_input("line %d is not valid JSON, near column %d; JSON has no comments, no single "
+                      "quotes, and no comma before a closing bracket",
+                      line, (int)(stop - start) + 1);
+}
+
 static bool parse(const spool *file, cJSON **root)
 {
     if (file->size > MAX_JOB_BYTES)
@@ -224,10 +238,7 @@ static bool parse(const spool *file, cJSON **root)
         return fail_input("it holds zero bytes; save it as UTF-8");
     const char *text = keep_text("%.*s", (int)file->size, file->bytes), *end = text;
     *root = cJSON_ParseWithOpts(text, &end, true);
-    int line = 1;
-    for (; text < end; text++)
-        line += *text == '\n';
-    return *root || fail_input("line %d is not valid JSON", line);
+    return *root || refuse_syntax(text, end);
 }
 
 bool plan_from_job_file(const char *path, test_plan **tests)

@@ -103,6 +103,8 @@ cJSON *trial_judge(trial *self, const baseline *earlier)
     for (buffer *each = self->buffers; each; each = each->next) {
         if (!each->result.type)
             continue;
+        if (each->model && each->model->result.type)
+            each->expected = array_borrowed(&each->model->result);
         cJSON *item = describe_array(&each->result);
         if (each->poisoned) {
             each->unwritten = count_unchanged(&each->initial, &each->result);

@@ -61,6 +61,11 @@ static bool build(const trial *self, launch *step)
     for (const setting *each = self->point; each; each = each->next)
         if (strcmp(each->name, SWEEP_LOCAL) != 0)
             setting_put(&step->defines, each->name, each->value);
+    for (const setting *arg = plan->args; arg; arg = arg->next)
+        if (setting_value(step->defines, arg->name))
+            return fail_input("%s is a parameter, so it cannot be a define too; define or sweep "
+                              "another name, and pass that, as in --arg=%s=OTHER",
+                              arg->name, arg->name);
     step->program = (gpurun_program_args){
         .defines = text_list(step->defines, true),
         .include_dirs = text_list(plan->includes, false),
@@ -122,8 +127,13 @@ static bool read_expectation(const trial *self, const char *text, buffer *output
 {
     value_scope scope = trial_scope(self, self->launches, output->name);
     const host_array *own = &output->initial, *expected = &output->expected;
-    bool blank;
-    if (!value_array(&scope, text, own->type, &output->expected, &blank))
+    bool blank = false;
+    output->model = buffer_find(self->buffers, text);
+    if (output->model == output)
+        return fail_input("a buffer always equals itself");
+    if (output->model)
+        output->expected = array_borrowed(&output->model->initial);
+    else if (!value_array(&scope, text, own->type, &output->expected, &blank))
         return false;
     if (blank)
         return fail_input("%s has no contents", text);
@@ -195,6 +205,16 @@ static const char *trial_name(const trial *self)
                      sweep_point_name(step->defines, "/"));
 }
 
+// Those with a model come last, so that their poison differs from the model's.
+static void poison_outputs(const trial *self)
+{
+    for (int with_model = 0; with_model < 2; with_model++)
+        for (const buffer *each = self->buffers; each; each = each->next)
+            if (each->poisoned && (each->model != NULL) == with_model)
+                poison_array(&each->initial, each->expected.type ? &each->expected : NULL,
+                             (tolerance){self->test->rtol, self->test->atol});
+}
+
 bool trial_prepare(trial *self)
 {
     const gpurun_context_info *info = gpurun_context_about(self->context);
@@ -216,12 +236,10 @@ bool trial_prepare(trial *self)
     done = done && trial_check_shared_names(self) && read_expectations(self) &&
            read_amount(self, "bytes", self->test->bytes, &self->bytes) &&
            read_amount(self, "flops", self->test->flops, &self->flops);
-    for (buffer *each = self->buffers; done && each; each = each->next) {
-        if (each->poisoned)
-            poison_array(&each->initial, each->expected.type ? &each->expected : NULL,
-                         (tolerance){self->test->rtol, self->test->atol});
+    for (buffer *each = self->buffers; done && each; each = each->next)
         done = buffer_create(self->context, each, !self->settings->sanitize);
-    }
+    if (done)
+        poison_outputs(self);
     return done;
 }
 

@@ -7,22 +7,22 @@
 
 #include <string.h>
 
-// The fastest point so far that passed, on one device.
+// How a sweep stands on one device.
 typedef struct {
-    const cJSON *result;
+    size_t legal;
+    const char *refusal; // of the first illegal point
+    exit_status refusal_status;
+    const cJSON *result; // of the fastest point that passed
     const setting *point;
     double ms;
-} leader;
+} standing;
 
 typedef struct {
     const testbed *bed;
     const test_plan *test;
     loaded_file *files;
     baseline earlier;
-    leader leaders[MAX_SELECTED];
-    size_t legal;
-    exit_status refusal_status; // of the first illegal point
-    const char *refusal;
+    standing standings[MAX_SELECTED];
     progress_bar progress;
 } series;
 
@@ -38,11 +38,11 @@ static cJSON *add_entry(const series *self, const char *key, const char *name, c
     return entry;
 }
 
-static void note_illegal(series *self, const trial *refused)
+static void note_illegal(const series *self, const trial *refused, standing *stand)
 {
     const char *reason = keep_text("%s", failure_message());
-    if (!self->refusal)
-        self->refusal = reason, self->refusal_status = failure_status();
+    if (!stand->refusal)
+        stand->refusal = reason, stand->refusal_status = failure_status();
     failure_clear();
     cJSON *entry = add_entry(self, "skipped", refused->name, refused->point, refused->context);
     cJSON_AddItemToObject(entry, "reason", json_text(reason));
@@ -68,7 +68,15 @@ static bool finish_saves(const trial *run, array_writer **writers, size_t count)
     bool done = true;
     array_writer **writer = writers;
     for (const setting *save = run->test->saves; done && save; save = save->next) {
-        const host_array *array = &buffer_find(run->buffers, save->name)->result;
+        const buffer *saved = buffer_find(run->buffers, save->name);
+        const host_array *array = &saved->result;
+        // A narrow integer often equals the poison by chance.
+        if (saved->unwritten &&
+            (gpurun_type_size(array->type) > 2 || gpurun_type_is_float(array->type)))
+            fprintf(stderr,
+                    "gpurun: warning: %zu of %zu elements of %s were never written, so %s "
+                    "holds poison there\n",
+                    saved->unwritten, array->count, save->name, save->value);
         done = array_writer_append(*writer++, array->data, array->count);
     }
     for (size_t i = 0; done && i < count; i++)
@@ -76,16 +84,16 @@ static bool finish_saves(const trial *run, array_writer **writers, size_t count)
     return done;
 }
 
-static bool judge_and_time(series *self, trial *run, leader *best)
+static bool judge_and_time(series *self, trial *run, standing *stand)
 {
     cJSON *outputs = trial_judge(run, &self->earlier);
     if (!trial_time(run))
         return cJSON_Delete(outputs), false;
     cJSON *result = trial_describe(run, outputs);
     cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(self->bed->report, "results"), result);
-    self->legal++;
-    if (!run->faults && (!best->result || run->median_ms < best->ms))
-        *best = (leader){result, run->point, run->median_ms};
+    stand->legal++;
+    if (!run->faults && (!stand->result || run->median_ms < stand->ms))
+        stand->result = result, stand->point = run->point, stand->ms = run->median_ms;
     return true;
 }
 
@@ -106,12 +114,12 @@ static bool run_trial(series *self, const setting *point, int device)
     array_writer **writers = keep(saves * sizeof(array_writer *));
 
     bool done = trial_prepare(&run) && open_saves(&run, writers) && trial_run(&run) &&
-                judge_and_time(self, &run, &self->leaders[device]) &&
+                judge_and_time(self, &run, &self->standings[device]) &&
                 (run.faults || finish_saves(&run, writers, saves));
     if (done && !run.faults && run.may_be_baseline)
         baseline_take(&self->earlier, &run);
     if (!done && point && !run.launched) {
-        note_illegal(self, &run);
+        note_illegal(self, &run, &self->standings[device]);
         done = true;
     } else if (!done && self->bed->context_count > 1) {
         failure_prefix("on %s: ", gpurun_context_about(run.context)->device->name);
@@ -122,10 +130,22 @@ static bool run_trial(series *self, const setting *point, int device)
     return done;
 }
 
+// A kernel that builds nowhere on one device must not pass on the strength of another.
+static bool check_some_ran(const series *self)
+{
+    for (int i = 0; i < self->bed->context_count; i++) {
+        const standing *stand = &self->standings[i];
+        if (stand->legal == 0)
+            return fail(stand->refusal_status, "no point of the sweep can run on %s; the first: %s",
+                        gpurun_context_about(self->bed->contexts[i])->device->name, stand->refusal);
+    }
+    return true;
+}
+
 static void name_the_best(const series *self)
 {
     for (int i = 0; i < self->bed->context_count; i++) {
-        const leader *best = &self->leaders[i];
+        const standing *best = &self->standings[i];
         if (!best->result)
             continue;
         cJSON *entry = add_entry(self, "best", cJSON_GetStringValue(json_at(best->result, "name")),
@@ -162,9 +182,7 @@ bool series_run(const testbed *bed, const test_plan *test)
             done = run_trial(&self, point, device);
     }
     progress_end(&self.progress);
-    if (done && self.legal == 0)
-        done =
-            fail(self.refusal_status, "no point of the sweep can run; the first: %s", self.refusal);
+    done = done && check_some_ran(&self);
     if (done && test->sweeps)
         name_the_best(&self);
     baseline_release(&self.earlier);

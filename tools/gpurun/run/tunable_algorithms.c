@@ -1,4 +1,5 @@
-// What `gpurun tune` tries. Parameters that suit only one size, such as matmul.tile, are left out.
+// What `gpurun tune` tries. Parameters that suit only one size, such as matmul.tile, are left out,
+// and so are those that change the result, such as bvh.radius and depth.sampler.
 // The other cases cover each element size, a tiny input, and sizes that fill no tile evenly.
 #include "run/tuner.h"
 
@@ -86,6 +87,34 @@ const tunable_algorithm tunable_algorithms[] = {
                   "dequantize --size=4096x4096\n"
                   "dequantize --block=128x128 --size=1001x1003\n"
                   "quantize --size=1x7\n",
+    },
+    {
+        .name = "bvh",
+        .timed = "bvh",
+        .gpu_axes = "bvh.group=128,512 bvh.split_group=64,256 bvh.subtree=512,1024,4096",
+        .cpu_axes = "bvh.subtree=1024,16384",
+        .others = "bvh --quality=fast\n"
+                  "bvh --size=30011\n"
+                  "bvh --size=7\n"
+                  "raytrace --ray-set=primary --size=100003\n", // the tree must be as good
+    },
+    {
+        .name = "raytrace",
+        .timed = "raytrace --ray-set=occlusion",
+        .gpu_axes = "trace.group=64,256 trace.resident=768,1024,1536 trace.batch=32,128,256 "
+                    "trace.refill=1,4",
+        .cpu_axes = "",
+        .others = "raytrace --ray-set=primary\n"
+                  "raytrace --ray-set=occlusion --size=30011 --resolution=331x199\n"
+                  "raytrace --ray-set=primary --any-hit --size=7 --resolution=7x3\n",
+    },
+    {
+        .name = "depth",
+        .timed = "depth",
+        .gpu_axes = "depth.group=32,128 depth.tile=2,8 depth.resident=256,512",
+        .cpu_axes = "depth.tile=8,32",
+        .others = "depth --size=331x199\n"
+                  "depth --views=3 --size=211x157\n",
     },
     {0},
 };

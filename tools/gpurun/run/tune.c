@@ -13,7 +13,7 @@
 
 static const option tune_options[] = {
     {"budget", "SECONDS", "stop within this time (default 300)"},
-    {"size", "N", "time this size instead of each command's default"},
+    {"size", "N", "time the named algorithms at this size instead of their default"},
     {"show", NULL, "only report what is stored"},
     {"reset", NULL, "only forget what is stored for these algorithms"},
     {"path", "PATH", "tune for these capabilities alone"},
@@ -170,18 +170,27 @@ static bool tune_device(session *self, const gpurun_device *device)
     return done;
 }
 
+static bool check_size(const arguments *given)
+{
+    const char *size = option_text(given, "size");
+    array_shape shape;
+    if (size && given->file_count == 0)
+        return fail_input("--size counts elements for some algorithms and a matrix's side for "
+                          "others, so name those to tune, as in `gpurun tune sort --size=%s`",
+                          size);
+    return !size || parse_shape(size, &shape);
+}
+
 static bool tune(const arguments *given, cJSON *report)
 {
     session self = {.given = given, .report = report, .start_ms = gpurun_clock_ms()};
     double budget_s = USUAL_BUDGET_S;
     selection devices = {0};
-    array_shape shape;
-    const char *size = option_text(given, "size");
     bool done = option_reals(given, "budget", 1, &budget_s) &&
                 (budget_s > 0 || fail_input("--budget must be above zero")) &&
                 (!option_text(given, "show") || !option_text(given, "reset") ||
                  fail_input("give --show or --reset, not both")) &&
-                (!size || parse_shape(size, &shape)) && count_chosen(given, &self.turns_left) &&
+                check_size(given) && count_chosen(given, &self.turns_left) &&
                 select_devices(given, false, &devices);
     self.end_ms = self.start_ms + budget_s * 1e3;
     self.turns_left *= devices.count;

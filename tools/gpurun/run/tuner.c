@@ -141,12 +141,12 @@ bool tuner_run(const tuner *self, const tunable_algorithm *algorithm, bool cpu_s
 {
     search work = {.owner = self, .algorithm = algorithm, .entry = entry};
     cJSON_AddArrayToObject(entry, "points");
-    double usual_ms = try_point(&work, NULL);
+    const char *axes = cpu_schedule ? algorithm->cpu_axes : algorithm->gpu_axes;
+    double usual_ms = *axes ? try_point(&work, NULL) : INFINITY;
     if (work.trouble)
         return false;
-    if (!work.out_of_time)
+    if (isfinite(usual_ms))
         json_set(entry, "default_ms", json_figure(usual_ms));
-    const char *axes = cpu_schedule ? algorithm->cpu_axes : algorithm->gpu_axes;
     setting *winner = descend(&work, tuning_settings(axes, " "), usual_ms);
     const char *objection = winner ? examine(&work, winner) : NULL;
     failure_clear();

@@ -8,8 +8,8 @@
 typedef struct {
     const char *name;
     const char *timed; // the case to make fast
-    // For each schedule: axes as --sweep has them, separated by spaces. Each value must be right
-    // for every input, and the timed case must use each parameter.
+    // For each schedule: axes as --sweep has them, separated by spaces, or none. Each value must be
+    // right for every input, and the timed case must use each parameter.
     const char *gpu_axes, *cpu_axes;
     // One to a line. A winner must pass in these too, and not be slower. Together they should reach
     // each variant of the kernels that the parameters shape.

@@ -134,9 +134,7 @@ static bool load_file(const value_scope *scope, const char *name, gpurun_type ty
             return false;
         *scope->files = file;
     }
-    *array = file->array;
-    array->mapping = NULL; // borrowed
-    array->mapping_size = 0;
+    *array = array_borrowed(&file->array);
     return true;
 }
 

@@ -54,6 +54,15 @@ static inline const char *array_element(const host_array *array, size_t index)
     return (const char *)array->data + index * gpurun_type_size(array->type);
 }
 
+// The same elements, which freeing this leaves alone.
+static inline host_array array_borrowed(const host_array *array)
+{
+    host_array borrowed = *array;
+    borrowed.mapping = NULL;
+    borrowed.mapping_size = 0;
+    return borrowed;
+}
+
 // Copies the first `size` bytes over the rest of `total`.
 void repeat_bytes(void *data, size_t size, size_t total);
 
