@@ -34,7 +34,7 @@ void help_print_overview(FILE *out)
           "commands:\n",
           out);
     for (const command *const *each = commands; *each; each++)
-        fprintf(out, "  %-10s%s\n", (*each)->name, (*each)->summary);
+        fprintf(out, "  %-12s%s\n", (*each)->name, (*each)->summary);
     fputs("\n`gpurun COMMAND --help` shows a command's options and examples, and `gpurun --version`"
           "\nthe version.\n\n"
           "exit status: 0 done, 1 a check failed, 2 wrong usage or input, 3 no such device,\n"

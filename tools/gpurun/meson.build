@@ -37,17 +37,12 @@ cli_sources = files(
   'workloads/transpose.c',
   'workloads/widen.c',
 )
-more_commands = []
 subdir('report')
 subdir('raytrace')
 subdir('depth')
 subdir('run')
 subdir('probe')
 subdir('bench')
-command_list = ''
-foreach name : more_commands
-  command_list += 'COMMAND(@0@)'.format(name)
-endforeach
 
 cli_features = []
 foreach name, library : {'PNG': png, 'JPEG': jpeg, 'ASSIMP': assimp}
@@ -62,7 +57,7 @@ cli_library = static_library(
   'cli',
   cli_sources,
   format_sources,
-  c_args: cli_features + ['-DMORE_COMMANDS=' + command_list],
+  c_args: cli_features,
   include_directories: cli_headers,
   dependencies: cli_dependencies,
 )

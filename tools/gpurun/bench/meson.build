@@ -5,4 +5,3 @@ cli_sources += files(
   'rounds.c',
   'worker.c',
 )
-more_commands += ['bench']

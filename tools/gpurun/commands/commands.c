@@ -4,20 +4,15 @@
 #include <string.h>
 
 extern const command devices_command, doctor_command, add_command, reduce_command, scan_command,
-    sort_command, transpose_command, matmul_command, quantize_command, dequantize_command;
-
-#ifndef MORE_COMMANDS
-#define MORE_COMMANDS
-#endif
-#define COMMAND(name) extern const command name##_command;
-MORE_COMMANDS
-#undef COMMAND
-#define COMMAND(name) &name##_command,
+    sort_command, transpose_command, matmul_command, quantize_command, dequantize_command,
+    bvh_command, raytrace_command, depth_command, run_command, tune_command, probe_command,
+    bench_command, compare_command, report_command;
 
 const command *const commands[] = {
-    &devices_command,  &doctor_command,     &add_command,       &reduce_command,
-    &scan_command,     &sort_command,       &transpose_command, &matmul_command,
-    &quantize_command, &dequantize_command, MORE_COMMANDS NULL,
+    &devices_command, &doctor_command,    &add_command,     &reduce_command,   &scan_command,
+    &sort_command,    &transpose_command, &matmul_command,  &quantize_command, &dequantize_command,
+    &bvh_command,     &raytrace_command,  &depth_command,   &run_command,      &tune_command,
+    &probe_command,   &bench_command,     &compare_command, &report_command,   NULL,
 };
 
 const command *command_find(const char *name)

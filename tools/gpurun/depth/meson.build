@@ -17,4 +17,3 @@ cli_sources += files(
   'views.c',
   'views_plan.c',
 )
-more_commands += ['depth']

@@ -14,4 +14,3 @@ cli_sources += files(
   'trial.c',
   'warps.c',
 )
-more_commands += ['probe']

@@ -17,4 +17,3 @@ cli_sources += files(
   'shading.c',
   'tree_check.c',
 )
-more_commands += ['bvh', 'raytrace']

@@ -7,5 +7,4 @@ cli_sources += files(
   'table.c',
   'verdict.c',
 )
-more_commands += ['compare']
 subdir('page')

@@ -25,4 +25,3 @@ cli_sources += files(
   'tuner.c',
   'values.c',
 )
-more_commands += ['run', 'tune']

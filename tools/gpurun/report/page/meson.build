@@ -16,4 +16,3 @@ cli_sources += configure_file(
   output: 'style.c',
   configuration: {'LINES': '",\n"'.join(style_lines)},
 )
-more_commands += ['report']
