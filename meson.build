@@ -17,15 +17,28 @@ opencl = dependency('OpenCL')
 threads = dependency('threads')
 math = cc.find_library('m', required: false)
 cjson = dependency('libcjson')
-png = dependency('libpng', required: get_option('png'))
-jpeg = dependency('libjpeg', required: get_option('jpeg'))
-assimp = dependency('assimp', required: get_option('assimp'))
 
 subdir('cl')
 subdir('src')
+
+# A project that includes this one gets the library alone, unless it asks for more.
+tests = get_option('tests')
+cli = get_option('cli').disable_auto_if(meson.is_subproject() and not tests.enabled())
+if cli.disabled()
+  assert(not tests.enabled() and not get_option('peers'), 'the tests and the peers need -Dcli')
+  subdir_done()
+endif
+
+png = dependency('libpng', required: get_option('png'))
+jpeg = dependency('libjpeg', required: get_option('jpeg'))
+assimp = dependency('assimp', required: get_option('assimp'))
 subdir('tools/gpurun')
-subdir('examples')
-subdir('tests')
+meson.override_find_program('gpurun', gpurun)
+
+if tests.enabled() or not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+endif
 if get_option('peers')
   subdir('tools/peers')
 endif

@@ -87,7 +87,10 @@ gpurun_static_dep = declare_dependency(
   include_directories: public_headers,
   dependencies: [opencl, threads, math, cjson],
 )
-meson.override_dependency('gpurun', gpurun_dep)
+meson.override_dependency(
+  'gpurun',
+  get_option('default_library') == 'static' ? gpurun_static_dep : gpurun_dep,
+)
 
 install_subdir('../include/gpurun', install_dir: get_option('includedir'))
 import('pkgconfig').generate(

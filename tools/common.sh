@@ -46,3 +46,14 @@ build() {
     fi
     quietly ninja -C "$directory" "$target"
 }
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+# Sets $scratch to a new folder that goes when the script ends.
+make_scratch() {
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+}

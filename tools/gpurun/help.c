@@ -1,4 +1,5 @@
 #include "command.h"
+#include "manual/overview.h"
 
 #include <string.h>
 
@@ -29,15 +30,11 @@ void help_print(const command *chosen, FILE *out)
 
 void help_print_overview(FILE *out)
 {
-    fputs("usage: gpurun COMMAND [FILE..] [OPTION..]\n\n"
-          "Runs GPU algorithms on any OpenCL device, checks each result and reports JSON.\n\n"
-          "commands:\n",
-          out);
+    fputs("usage: " OVERVIEW_USAGE "\n\n" OVERVIEW_PURPOSE "\n\ncommands:\n", out);
     for (const command *const *each = commands; *each; each++)
         fprintf(out, "  %-12s%s\n", (*each)->name, (*each)->summary);
     fputs("\n`gpurun COMMAND --help` shows a command's options and examples, and `gpurun --version`"
           "\nthe version.\n\n"
-          "exit status: 0 done, 1 a check failed, 2 wrong usage or input, 3 no such device,\n"
-          "4 a build or device failure\n",
+          "exit status: " OVERVIEW_STATUSES "\n",
           out);
 }

@@ -68,3 +68,4 @@ cli_dep = declare_dependency(
 )
 
 gpurun = executable('gpurun', 'main.c', dependencies: cli_dep, install: true)
+subdir('manual')
