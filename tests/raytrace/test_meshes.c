@@ -122,6 +122,34 @@ TEST(keeps_the_order_and_places_of_other_formats)
         "00 20 02, 60 80 62");
 }
 
+TEST(reads_obj_as_people_save_it)
+{
+    static const char *const texts[] = {
+        "\xef\xbb\xbfv 0 0 0\r\n  v\t1 0 0\r\nv 1,0 1 0\r\nv 0 1 0\r\n\tF -4 -3 \\\r\n -2 -1",
+        "# C:\\a\\\nv .0 0 0\nv 1 0 0 1 0 0 1\nv 1 1 0 # 2\nv 0 1 0\nv 9 9 9\nf 1/1 2//2 3/3/3 4 # "
+        "5\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_text_mesh("a.obj", texts[i], "00 10 11, 00 11 01");
+}
+
+#define FACET                                                                                      \
+    "FACET NORMAL 0 0 1\nOUTER LOOP\nVERTEX 0 0 0\nVERTEX 1 0 0\nVERTEX 0 1 "                      \
+    "0\nENDLOOP\nENDFACET\n"
+
+TEST(tells_binary_stl_from_text)
+{
+    assert_text_mesh("a.stl", "SOLID A\n" FACET "ENDSOLID A\n", "00 10 01");
+    char binary[134] = "solid a";
+    binary[80] = 1;
+    memcpy(binary + 96, (float[]){0, 0, 0, 2, 0, 0, 0, 2, 0}, sizeof(triangle));
+    files_write("a.stl", binary, sizeof binary);
+    assert_mesh("a.stl", "00 20 02");
+    files_write("a.stl", binary, sizeof binary - 9);
+    assert_false(mesh_load("a.stl", &(host_array){0}));
+    assert_bad_input("not as long as");
+}
+
 TEST(names_what_is_wrong_with_a_mesh)
 {
     static const char *const cases[][3] = {
@@ -140,6 +168,12 @@ TEST(names_what_is_wrong_with_a_mesh)
         {"a.ply", TEXT "element vertex 1\nproperty real x\nend_header\n", "line 4: a property"},
         {"a.fbx", "something else", "give PLY, .obj"},
         {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "out of range"},
+        {"a.obj", "v 0 0 0\nv 1 0\nv 0 1 0\nv 1 1 0\nf 1 2 3\n", "line 2: a vertex needs"},
+        {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 0 1 2\n", "line 4: a face's corner"},
+        {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2", "line 5: a face needs three"},
+        {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1e30 0 1\nf 1 2 3\nf 1 2 4\n",
+         "triangle 1 of a.obj lies so far out"},
+        {"a.stl", "solid a\n" FACET, "cut short"},
         {"a.stl", "", "a.stl"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -171,6 +205,8 @@ int main(void)
         files_test(reads_binary_ply_in_either_order),
         files_test(splits_a_concave_face_within_its_outline),
         files_test(keeps_the_order_and_places_of_other_formats),
+        files_test(reads_obj_as_people_save_it),
+        files_test(tells_binary_stl_from_text),
         files_test(names_what_is_wrong_with_a_mesh),
         cmocka_unit_test(generates_as_many_triangles_as_are_asked_for),
     };

@@ -170,6 +170,24 @@ SCENARIO(never_hits_what_has_no_area_until_a_refit_gives_it_one)
     }
 }
 
+// The edges of both are rounded: a line's come apart, and a needle's become one.
+SCENARIO(tells_lines_from_needles)
+{
+    enum { LINES = 300 };
+    host_array mesh = blank_mesh(LINES + 1);
+    triangle *triangles = mesh.mapping;
+    uint64_t seed = 1;
+    for (int i = 0; i < 3 * LINES; i++) {
+        double along = ldexp(round(1000 * random_real(&seed)), -12 * (i % 3));
+        vector_store(times(along, (vector){3, 5, 7}), triangles[i / 3].corners[i % 3]);
+    }
+    triangles[LINES] = (triangle){{{1000, 1000, 0}, {0, 0, 0}, {1e-5F, 0, 0}}};
+    const gpurun_ray ray = {{6e-6F, 1e-6F, 1}, {0, 0, -1}, 0, INFINITY};
+    tree_findings found;
+    assert_int_equal(hits_on(context, quality, mesh, &ray, 1, &found), 1);
+    assert_int_equal(found.unhittable, LINES);
+}
+
 // Pairs that made one quad must part.
 SCENARIO(refits_a_surface_that_tears)
 {
@@ -212,6 +230,7 @@ int main(void)
         cmocka_unit_test(copes_with_equal_codes),
         cmocka_unit_test(stays_within_the_stack_on_nested_triangles),
         cmocka_unit_test(never_hits_what_has_no_area_until_a_refit_gives_it_one),
+        cmocka_unit_test(tells_lines_from_needles),
         cmocka_unit_test(refits_a_surface_that_tears),
         cmocka_unit_test(misses_with_rays_that_are_none),
     };

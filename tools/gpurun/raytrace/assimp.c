@@ -1,12 +1,15 @@
 // OBJ, STL and glTF, through assimp.
 #include "formats/text_encoding.h"
 #include "raytrace/mesh.h"
+#include "raytrace/obj.h"
 
 #if HAVE_ASSIMP
 
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <ctype.h>
+#include <endian.h>
 #include <limits.h>
 
 static bool add_mesh(const struct aiMesh *mesh, const struct aiMatrix4x4 *place, spool *triangles)
@@ -43,40 +46,71 @@ static bool add_node(const struct aiScene *scene, const struct aiNode *node,
 
 enum { STEPS = aiProcess_Triangulate | aiProcess_ValidateDataStructure };
 
-// assimp gathers the faces of objects that have the same name. Without the names, all stay in
-// order.
-static bool import_obj(const spool *file, const struct aiScene **scene)
+static bool add_scene(const struct aiScene *scene, spool *triangles)
 {
-    spool utf8 = {.name = file->name}, copy = {.name = file->name};
-    span text;
-    bool done = text_decode(file, &utf8, &text) &&
-                (span_length(text) <= UINT_MAX ||
-                 fail_input("%s is past the limit for OBJ, 4 GiB", file->name)) &&
-                spool_append(&copy, text.begin, span_length(text));
-    for (size_t i = 0; done && i < copy.size; i++)
-        if (copy.bytes[i] == 'o' &&
-            (i == 0 || copy.bytes[i - 1] == '\n' || copy.bytes[i - 1] == '\r'))
-            copy.bytes[i] = '#';
-    *scene = done ? aiImportFileFromMemory(copy.bytes, copy.size, STEPS, "obj") : NULL;
-    spool_free(&utf8);
-    spool_free(&copy);
-    return done;
-}
-
-bool assimp_read(const spool *file, spool *triangles)
-{
-    const char *path = file->name;
-    const struct aiScene *scene;
-    if (!has_extension(path, ".obj"))
-        scene = aiImportFile(path, STEPS);
-    else if (!import_obj(file, &scene))
-        return false;
     if (!scene)
-        return fail_input("cannot read the mesh %s: %s", path, aiGetErrorString());
+        return fail_input("cannot read the mesh %s: %s", triangles->name, aiGetErrorString());
     struct aiMatrix4x4 identity;
     aiIdentityMatrix4(&identity);
     bool done = add_node(scene, scene->mRootNode, identity, triangles);
     aiReleaseImport(scene);
+    return done;
+}
+
+static bool add_text(const spool *text, const char *format, spool *triangles)
+{
+    if (text->size > UINT_MAX)
+        return fail_input("%s is past the limit for text, 4 GiB", text->name);
+    return add_scene(aiImportFileFromMemory(text->bytes, text->size, STEPS, format), triangles);
+}
+
+static bool read_obj(span text, spool *copy, spool *triangles)
+{
+    size_t expected;
+    return obj_rewrite(text, copy, &expected) && add_text(copy, "obj", triangles) &&
+           (triangles->size == expected * sizeof(triangle) ||
+            fail_input("%s has a face that cannot be split into triangles; it may cross itself",
+                       copy->name));
+}
+
+// assimp knows only lower case, and takes a file that is cut short for a whole one.
+static bool read_text_stl(span text, spool *copy, spool *triangles)
+{
+    if (!spool_append(copy, text.begin, span_length(text)))
+        return false;
+    for (size_t i = 0; i < copy->size; i++)
+        copy->bytes[i] = (char)tolower((unsigned char)copy->bytes[i]);
+    size_t tail = copy->size < 512 ? copy->size : 512;
+    if (!tail || !memmem(copy->bytes + copy->size - tail, tail, "endsolid", strlen("endsolid")))
+        return fail_input("%s does not end with endsolid: it is cut short, or no STL", copy->name);
+    return add_text(copy, "stl", triangles);
+}
+
+// A header may start with "solid" as text does, so the size tells them apart.
+static bool has_size_of_binary_stl(const spool *file)
+{
+    enum { HEADER = 80, FACET = 50 };
+    uint32_t count;
+    if (file->size < HEADER + sizeof count)
+        return false;
+    memcpy(&count, file->bytes + HEADER, sizeof count);
+    return file->size == HEADER + sizeof count + (uint64_t)FACET * le32toh(count);
+}
+
+bool assimp_read(const spool *file, spool *triangles)
+{
+    bool is_obj = has_extension(file->name, ".obj"), is_stl = has_extension(file->name, ".stl");
+    if (!is_obj && (!is_stl || has_size_of_binary_stl(file)))
+        return add_scene(aiImportFile(file->name, STEPS), triangles);
+    if (is_stl && text_is_binary((span){file->bytes, file->bytes + file->size}))
+        return fail_input("%s is not as long as the count of triangles in its header says",
+                          file->name);
+    spool utf8 = {.name = file->name}, copy = {.name = file->name};
+    span text;
+    bool done = text_decode(file, &utf8, &text) &&
+                (is_obj ? read_obj : read_text_stl)(text, &copy, triangles);
+    spool_free(&utf8);
+    spool_free(&copy);
     return done;
 }
 

@@ -2,7 +2,6 @@
 
 #include "formats/array_format.h"
 #include "formats/element.h"
-#include "formats/span.h"
 #include "workloads/input.h"
 
 bool array_to_f32(host_array *array)
@@ -74,12 +73,34 @@ static bool load_model(const char *path, host_array *mesh)
     return done;
 }
 
+// A tree loses the triangles that are smaller than 2^-76 of its mesh. A few such specks do no harm,
+// but one stray corner, such as a scanner's 1e30 for "no reading", makes specks of them all.
+static bool check_range(const char *path, const host_array *mesh)
+{
+    const triangle *triangles = mesh->data;
+    size_t farthest = 0, specks = 0;
+    double reach = 0;
+    for (size_t i = 0; i < mesh_count(mesh); i++) {
+        double magnitude = triangle_magnitude(&triangles[i]);
+        if (magnitude > reach && isfinite(norm(triangle_normal(&triangles[i]))))
+            reach = magnitude, farthest = i;
+    }
+    for (size_t i = 0; i < mesh_count(mesh); i++) {
+        double size = sqrt(norm(triangle_normal(&triangles[i])));
+        specks += size > 0 && size < 0x1p-76 * reach;
+    }
+    return specks <= mesh_count(mesh) / 100 ||
+           fail_input("triangle %zu of %s lies so far out, at %.3g, that %zu others are too "
+                      "small beside it for f32; remove it, or make its corners NaN",
+                      farthest, path, reach, specks);
+}
+
 bool mesh_load(const char *path, host_array *mesh)
 {
     if (!(has_extension(path, ".npy") ? load_array(path, mesh) : load_model(path, mesh)))
         return false;
     mesh->shape = (array_shape){3, {mesh_count(mesh), 3, 3}};
-    return mesh->count > 0 || fail_input("%s has no triangles", path);
+    return mesh->count > 0 ? check_range(path, mesh) : fail_input("%s has no triangles", path);
 }
 
 bool mesh_input(const arguments *given, const selection *devices, host_array *mesh)

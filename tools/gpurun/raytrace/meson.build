@@ -5,6 +5,7 @@ cli_sources += files(
   'device_tree.c',
   'hits.c',
   'mesh.c',
+  'obj.c',
   'picture.c',
   'picture_check.c',
   'ply.c',

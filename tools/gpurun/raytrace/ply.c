@@ -4,6 +4,7 @@
 #include "formats/number.h"
 #include "raytrace/mesh.h"
 #include "raytrace/ply_header.h"
+#include "raytrace/words.h"
 
 #include <inttypes.h>
 
@@ -97,7 +98,7 @@ typedef enum { SKIP, VERTICES, FACES, STRIPS } purpose;
 
 static bool read_list(reader *self, const ply_property *property, purpose use)
 {
-    double length, value;
+    double length = 0, value = 0;
     if (!read_value(self, property->length_type, &length))
         return false;
     if (!(length >= 0 && length == floor(length) && length <= UINT32_MAX))
@@ -206,8 +207,8 @@ bool ply_read(const spool *file, spool *triangles)
     span data = self.rest;
     size_t lines = self.header.lines;
     bool done = read_elements(&self, true);
-    if (self.element ==
-        self.header.elements) // as usual, the vertices came first: carry on after them
+    // If the vertices came first, as is usual, the second pass carries on after them.
+    if (self.element == self.header.elements)
         self.header.elements[0].count = 0;
     else
         self.rest = data, self.header.lines = lines;

@@ -2,29 +2,7 @@
 
 #include "command.h"
 #include "formats/number.h"
-
-#include <ctype.h>
-
-span take_line(span *text)
-{
-    span line = {text->begin, text->begin};
-    while (line.end < text->end && *line.end != '\n')
-        line.end++;
-    text->begin = line.end;
-    span_take(text, "\n");
-    return line;
-}
-
-span take_word(span *line)
-{
-    while (!span_is_empty(*line) && isspace((unsigned char)*line->begin))
-        line->begin++;
-    span word = {line->begin, line->begin};
-    while (word.end < line->end && !isspace((unsigned char)*word.end))
-        word.end++;
-    line->begin = word.end;
-    return word;
-}
+#include "raytrace/words.h"
 
 static gpurun_type type_named(span word)
 {

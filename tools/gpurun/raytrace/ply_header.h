@@ -32,8 +32,4 @@ typedef struct {
 // Moves `file` to the first byte of data.
 bool ply_parse_header(const char *name, span *file, ply_header *header);
 
-// These take from the front of the text. A CR is white space; a word may be empty.
-span take_line(span *text);
-span take_word(span *line);
-
 #endif

@@ -211,7 +211,7 @@ gpurun_ray bounce_ray(const triangle *triangles, const gpurun_ray *incoming, gpu
     vector sphere = {sqrt(1 - y * y) * cos(angle), y, sqrt(1 - y * y) * sin(angle)};
 
     gpurun_ray ray = {.far = INFINITY};
-    double clearance = TOLERANCE * farthest_corner(shape, (vector){0});
+    double clearance = 0x1p-19 * triangle_magnitude(shape); // as in cl/raytrace/picture.cl
     vector_store(plus(triangle_point(shape, hit.u, hit.v), times(clearance, normal)), ray.origin);
     vector_store(by_cosine ? unit(plus(normal, sphere))
                            : times(dot(normal, sphere) < 0 ? -1 : 1, sphere),

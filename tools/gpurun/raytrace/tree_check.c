@@ -55,13 +55,13 @@ static bool is_same(float stored, float expected)
     return stored == expected || fabsf(stored - expected) < 0x1p-126F;
 }
 
-// Its edges, rounded to floats, may be parallel although the true ones are not.
-static bool is_sliver(const triangle *shape)
+// Too thin for can_be_hit in cl/raytrace/build.cl to tell from a line, or too small.
+static bool may_be_left_out(const triangle *shape, double scale)
 {
     box bounds = EMPTY_BOX;
     box_add_triangle(&bounds, shape);
     vector size = box_size(&bounds);
-    return norm(triangle_normal(shape)) <= 0x1p-22 * dot(size, size);
+    return norm(triangle_normal(shape)) <= 0x1p-41 * dot(size, size) + 0x1p-120 / scale / scale;
 }
 
 static bool check_triangle(walk *self, const quad *leaf, unsigned which, box *bounds)
@@ -74,9 +74,10 @@ static bool check_triangle(walk *self, const quad *leaf, unsigned which, box *bo
 
     const triangle *shape = (const triangle *)self->mesh->data + index;
     bool can_be_hit = triangle_can_be_hit(shape);
-    self->found->unhittable += !can_be_hit;
-    if (isnan(leaf->corners[0][2 + which]))
-        return !can_be_hit || is_sliver(shape) ||
+    bool is_left_out = isnan(leaf->corners[0][2 + which]);
+    self->found->unhittable += is_left_out;
+    if (is_left_out)
+        return !can_be_hit || may_be_left_out(shape, space->scale) ||
                complain(self, "triangle %zu is left out of its leaf", index);
     unsigned second = leaf->triangles[which].names & 3, third = leaf->triangles[which].names >> 2;
     if (!can_be_hit || second > 2 || third > 2 || second == third)

@@ -78,6 +78,17 @@ static inline bool triangle_can_be_hit(const triangle *shape)
     return size > 0 && isfinite(size);
 }
 
+// Of its largest coordinate.
+static inline double triangle_magnitude(const triangle *shape)
+{
+    double most = 0;
+    for (int i = 0; i < 9; i++) {
+        double each = fabsf(shape->corners[i / 3][i % 3]);
+        most = each > most ? each : most;
+    }
+    return most;
+}
+
 static inline vector triangle_point(const triangle *shape, double u, double v)
 {
     return plus(
