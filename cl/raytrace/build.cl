@@ -87,28 +87,13 @@ INLINE bool is_finite(triangle shape)
     return zeros.x + zeros.y + zeros.z == 0;
 }
 
-// What rounding took from a - b (Knuth).
-INLINE float3 lost_in_difference(float3 a, float3 b)
-{
-    float3 rounded = a - b, a_part = rounded + b;
-    return (a - a_part) + ((a_part - rounded) - b);
-}
-
-// Whether the edges have a cross product. A sliver's may round to zero, and it must still close its
-// gap; a line's may round to more. Those get a second look, with what rounding lost put back.
-INLINE bool can_be_hit(triangle shape)
+// Good enough to decide where a triangle goes in the tree. can_be_hit in leaves.cl has the last
+// word.
+INLINE bool seems_to_have_area(triangle shape)
 {
 #pragma OPENCL FP_CONTRACT OFF
-    const float underflow = 0x1p-122f;
-    float3 u = shape.b - shape.a, v = shape.c - shape.a, left = u * v.yzx, right = v * u.yzx;
-    bool has_area = any(fabs(left - right) > 0x1p-21f * fabs(left) + underflow);
-    if (!has_area) {
-        float3 du = lost_in_difference(shape.b, shape.a), dv = lost_in_difference(shape.c, shape.a);
-        float3 lost = (fma(u, v.yzx, -left) - fma(v, u.yzx, -right)) +
-                      ((du * v.yzx + u * dv.yzx) - (dv * u.yzx + v * du.yzx));
-        has_area = any(fabs(left - right + lost) > 0x1p-43f * fabs(left) + underflow);
-    }
-    return has_area && is_finite(shape);
+    float3 u = shape.b - shape.a, v = shape.c - shape.a;
+    return is_finite(shape) && any(u * v.yzx != v * u.yzx);
 }
 
 #define EMPTY_BOX ((box){(float3)FLT_MAX, (float3)-FLT_MAX})

@@ -49,7 +49,7 @@ INLINE cluster cluster_of_triangle(mesh from, float4 shift, uint index)
 {
     triangle shape = load_in_tree_space(from, shift, index);
     box bounds = box_of(shape);
-    if (!can_be_hit(shape))
+    if (!seems_to_have_area(shape))
         bounds = EMPTY_BOX;
     return (cluster){(float4)(bounds.low, as_float(IS_TRIANGLE | index)),
                      (float4)(bounds.high, as_float(1))};

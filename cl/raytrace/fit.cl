@@ -49,8 +49,8 @@ INLINE void fit_node(global bvh_header *tree, layout rows, uint slot, uint level
     node->boxes[1] = (uint4)(x.y, y.y, z.y, w.y);
     node->boxes[2] = (uint4)(x.z, y.z, z.z, w.z);
     node->origin = (float4)(origin, 0);
-    PART(note, tree, rows.notes)
-    [slot] = (note){(float4)(whole.low, as_float(level_begin)), (float4)(whole.high, 0)};
+    global note *notes = PART(note, tree, rows.notes);
+    notes[slot] = (note){(float4)(whole.low, as_float(level_begin)), (float4)(whole.high, 0)};
 }
 
 INLINE uint level_of(global bvh_header *tree, layout rows, uint slot)

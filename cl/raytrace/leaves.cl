@@ -54,6 +54,40 @@ INLINE bool store_together(global bvh_quad *quad, triangle first, triangle secon
     return true;
 }
 
+#define LEAST_AREA 0x1p-122f // below this, products underflow
+
+// What rounding takes from a - b (Knuth).
+INLINE float2 lost_in_difference(float2 a, float2 b)
+{
+    float2 rounded = a - b, a_part = rounded + b;
+    return (a - a_part) + ((a_part - rounded) - b);
+}
+
+// Of a triangle seen along an axis, with what rounding loses put back.
+INLINE bool outline_has_area(float2 a, float2 b, float2 c)
+{
+#pragma OPENCL FP_CONTRACT OFF
+    float2 u = b - a, v = (c - a).yx, products = u * v;
+    float2 lost =
+        fma(u, v, -products) + (lost_in_difference(b, a) * v + u * lost_in_difference(c, a).yx);
+    return fabs((products.x - products.y) + (lost.x - lost.y)) >
+           0x1p-43f * fabs(products.x) + LEAST_AREA;
+}
+
+// A sliver's cross product may round to zero, and it must still close its gap. A line's may round
+// to more. So the few that come close get a second look.
+INLINE bool can_be_hit(triangle shape)
+{
+    float3 u = shape.b - shape.a, v = shape.c - shape.a, left = u * v.yzx;
+    bool has_area = any(fabs(left - v * u.yzx) > 0x1p-21f * fabs(left) + LEAST_AREA);
+    NOT_UNROLLED
+    for (uint axis = 0; axis < 3 && !has_area; axis++) {
+        has_area = outline_has_area(shape.a.xy, shape.b.xy, shape.c.xy);
+        shape = (triangle){shape.a.yzx, shape.b.yzx, shape.c.yzx};
+    }
+    return has_area && is_finite(shape);
+}
+
 INLINE triangle load_for_rays(mesh from, float4 shift, uint index)
 {
     triangle shape = load_in_tree_space(from, shift, index);

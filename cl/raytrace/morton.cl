@@ -55,7 +55,7 @@ INLINE key interleave(uint3 place, float3 cell, key code, uint bits)
 
 INLINE key key_of(triangle shape, box centres)
 {
-    if (!can_be_hit(shape))
+    if (!seems_to_have_area(shape))
         return ~(key)0; // out of the way, but still there for a refit
     box bounds = box_of(shape);
     float3 cell = centres.high - centres.low;

@@ -47,9 +47,8 @@ INLINE float free_share(const global bvh_header *tree, view camera, float3 point
         float ring = sqrt(fmax(1 - y * y, 0.0f)), angle = 2 * M_PI_F * (turns - floor(turns));
         float3 direction =
             1.001f * normal + (float3)(ring * native_cos(angle), y, ring * native_sin(angle));
-        free +=
-            bvh_any_hit(tree, (bvh_ray){point, normalize(direction), 0, camera.radius}).triangle <
-            0;
+        bvh_ray ray = {point, normalize(direction), 0, camera.radius};
+        free += bvh_any_hit(tree, ray).triangle < 0;
     }
     return (float)free / camera.samples;
 }

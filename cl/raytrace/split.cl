@@ -84,8 +84,8 @@ INLINE uint start_subtree(global bvh_header *tree, layout rows, level here, part
                           local tally *used)
 {
     uint slot = rows.top_slots + child.first / 2;
-    PART(subtree, tree, rows.subtrees)
-    [atomic_inc(&used->subtrees)] = (subtree){slot, 0, here.depth + 1, 0};
+    global subtree *subtrees = PART(subtree, tree, rows.subtrees);
+    subtrees[atomic_inc(&used->subtrees)] = (subtree){slot, 0, here.depth + 1, 0};
     return slot;
 }
 

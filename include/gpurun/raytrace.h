@@ -9,7 +9,8 @@
 enum { GPURUN_MAX_TRIANGLES = 1 << 27 };
 
 // Triangles that have no area, a corner that is not finite, or an index past the vertices are never
-// hit. Offsets are in floats and in indices.
+// hit. Those smaller than 2^-76 of the mesh may count as having no area. Offsets are in floats and
+// in indices.
 typedef struct gpurun_mesh {
     cl_mem vertices; // x, y and z as floats
     size_t vertices_offset;
@@ -66,6 +67,7 @@ GPURUN_API gpurun_status gpurun_bvh_refit(gpurun_context *context, const gpurun_
 
 // The points origin + t * direction, for t from `near` to `far`, both included. A negative `near`
 // counts as zero. A ray misses if its direction is zero, or if that or its origin is not finite.
+// Keep the direction's length within a factor of 1e30 of the mesh's size, so that t fits a float.
 typedef struct gpurun_ray {
     float origin[3], direction[3];
     float near, far;

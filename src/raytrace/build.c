@@ -102,8 +102,8 @@ static gpurun_status prepare_splitter(plan *made)
         made->tile = power_of_two_below(larger(smaller(made->tile, room), LEAST_TILE));
     }
     return gpurun_library_program(context, &made->splitter, "raytrace/split.cl",
-                                  "INDEXED=%d;GROUP_SIZE=%u;TOP_GROUP_SIZE=%u;CLUSTERED=%d;CPU_RUN="
-                                  "%d;TILE=%u;KEEP=%u;RADIUS=%u",
+                                  "INDEXED=%d;GROUP_SIZE=%u;TOP_GROUP_SIZE=%u;CLUSTERED=%d;"
+                                  "CPU_RUN=%d;TILE=%u;KEEP=%u;RADIUS=%u",
                                   made->indices.buffer != NULL, made->split_group, made->top_group,
                                   made->clustered, CPU_RUN, made->tile, made->tile / TILE_SHRINKAGE,
                                   reach);

@@ -53,8 +53,8 @@ static gpurun_status make_plan(gpurun_context *context, bool any_hit, plan *made
     TRY(gpurun_tuned(context, &idle_eighths, &eighths));
     TRY(gpurun_tuned(context, &walks_each, &walks));
 
-    // Votes that stand on barriers cost a GPU more than they save. A CPU has them so as to test
-    // this.
+    // Without hardware votes, refilling costs a GPU more than it saves. A CPU that emulates lanes
+    // refills all the same, so that tests reach that code.
     bool votes = gpurun_can(context, CAN_PTX | CAN_AMDGCN | CAN_SUBGROUPS);
     bool refills = any_hit && target->lanes > 1 && (votes || target->is_cpu);
     if (refills && !votes)
@@ -71,8 +71,8 @@ static gpurun_status make_plan(gpurun_context *context, bool any_hit, plan *made
     TRY(gpurun_scratch(context, SCRATCH_COUNTERS, sizeof(cl_uint), &made->tickets));
     return gpurun_library_program(
         context, &made->program, "raytrace/rays.cl",
-        "ANY_HIT=%d;RAY_FLOATS=%u;ALIGNED=%d;GROUP_SIZE=%u;REFILL=%u;BATCH=%u;WALKS=%u;RESIDENT_"
-        "ITEMS=%u",
+        "ANY_HIT=%d;RAY_FLOATS=%u;ALIGNED=%d;GROUP_SIZE=%u;REFILL=%u;BATCH=%u;WALKS=%u;"
+        "RESIDENT_ITEMS=%u",
         any_hit, made->ray_floats, aligned, made->group_size,
         refills ? (unsigned)divide_up((uint64_t)target->lanes * eighths, 8) : 0, batch, walks,
         items);

@@ -30,7 +30,6 @@ static bool add_mesh(const struct aiMesh *mesh, const struct aiMatrix4x4 *place,
 }
 
 // assimp can flatten a scene itself, but it then sorts the triangles by material.
-// NOLINTNEXTLINE(misc-no-recursion)
 static bool add_node(const struct aiScene *scene, const struct aiNode *node,
                      struct aiMatrix4x4 place, spool *triangles)
 {

@@ -93,8 +93,9 @@ void camera_name_job(job *work, const camera *view)
     char text[48];
     snprintf(text, sizeof text, "%zux%zu", view->width, view->height);
     job_param(work, "resolution", text);
-    for (const option *each = camera_options; each[1].name; each++)
-        job_option(work, each->name);
+    job_option(work, "eye");
+    job_option(work, "target");
+    job_option(work, "fov");
 }
 
 gpurun_ray camera_ray(const camera *view, size_t x, size_t y)

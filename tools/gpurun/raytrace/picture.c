@@ -126,11 +126,10 @@ static gpurun_status render(job *work, const gpurun_chunk *chunk, cl_uint frame,
                      view.vectors[i]);
     cl_mem corners = shot->frames ? shot->moved_buffer : chunk->inputs[0];
 
-    bool on_cpu = gpurun_context_about(work->context)->device->shares_host_memory;
+    bool is_slow = gpurun_context_about(work->context)->device->shares_host_memory;
+    size_t rays = is_slow ? CPU_RAYS_PER_LAUNCH : GPU_RAYS_PER_LAUNCH;
     size_t items = camera_items(from);
-    size_t step =
-        ((on_cpu ? CPU_RAYS_PER_LAUNCH : GPU_RAYS_PER_LAUNCH) / (1 + shot->samples) / GROUP + 1) *
-        GROUP;
+    size_t step = (rays / (1 + shot->samples) / GROUP + 1) * GROUP;
     gpurun_status status = GPURUN_OK;
     for (cl_uint first = 0; status == GPURUN_OK && first < items; first += step) {
         progress_show(bar, (frame + (double)first / (double)items) / fmax((double)shot->frames, 1),

@@ -34,7 +34,6 @@ static uint32_t partition(entry *entries, uint32_t count, const box *bounds)
     return lower;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static void build_node(reference_tree *tree, uint32_t first, uint32_t count, unsigned depth)
 {
     node *self = &tree->nodes[tree->node_count++];
@@ -137,7 +136,6 @@ static void try_triangle(search *ray, uint32_t index)
     }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static void visit(search *ray, const node *self)
 {
     if ((ray->any_hit && ray->hit.triangle >= 0) || !passes_box(ray, &self->bounds))

@@ -64,7 +64,6 @@ static triangle *tessellate(triangle *next, surface *shape, const ball *place, s
 }
 
 // Halves a right triangle until there are `count`, which may be any number.
-// NOLINTNEXTLINE(misc-no-recursion)
 static triangle *pave(triangle *next, vector corner, vector a, vector b, size_t count)
 {
     if (count <= 1)

@@ -55,7 +55,7 @@ static bool is_same(float stored, float expected)
     return stored == expected || fabsf(stored - expected) < 0x1p-126F;
 }
 
-// Too thin for can_be_hit in cl/raytrace/build.cl to tell from a line, or too small.
+// Too thin for can_be_hit in cl/raytrace/leaves.cl to tell from a line, or too small.
 static bool may_be_left_out(const triangle *shape, double scale)
 {
     box bounds = EMPTY_BOX;
@@ -145,7 +145,6 @@ static bool check_box(walk *self, const node *parent, int child, const box *insi
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static bool check_node(walk *self, size_t row, size_t depth, box *bounds)
 {
     const node *parent = record_at(self, row, sizeof *parent);
