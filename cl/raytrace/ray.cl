@@ -88,9 +88,9 @@ INLINE int4 bvh_enter_boxes(const global bvh_node *node, const bvh_probe *probe,
         enters[axis] = as_int4(BVH_MAD(-reach, fabs(inverse), middle));
         leaves[axis] = as_int4(BVH_MAD(reach, fabs(inverse), middle));
     }
-    int4 enter = max(max(max(enters[0], enters[1]), enters[2]), as_int(probe->near));
+    int4 enter = max(max(max(enters[0], enters[1]), enters[2]), (int4)as_int(probe->near));
     uint4 leave = as_uint4(min(min(leaves[0], leaves[1]), leaves[2])) + ROUNDING_ULPS;
-    *hit = enter <= min(as_int4(leave), as_int(probe->far));
+    *hit = enter <= min(as_int4(leave), (int4)as_int(probe->far));
     return enter;
 }
 
