@@ -148,11 +148,12 @@ static void add(gpurun_context *context, const gpurun_activity *activity, known_
     activity_log *log = &context->log;
     event = event ? event : log->latest;
     pending_activity *entry = event ? malloc(sizeof *entry) : NULL;
+    if (entry && clRetainEvent(event) != CL_SUCCESS)
+        RELEASE(free, entry);
     if (entry) {
         *entry = (pending_activity){*activity, event, gpurun_clock_ms(), kernel, NULL};
         entry->activity.device = context->info.device;
         entry->activity.queue = queue_number(context, event);
-        clRetainEvent(event);
         *(log->first ? &log->last->next : &log->first) = entry;
         log->last = entry;
     }
@@ -175,7 +176,11 @@ static known_kernel *know_kernel(activity_log *log, cl_kernel kernel)
         known = known->next;
     if (known || !(known = calloc(1, sizeof *known)))
         return known;
-    clRetainKernel(known->kernel = kernel);
+    if (clRetainKernel(kernel) != CL_SUCCESS) {
+        free(known);
+        return NULL;
+    }
+    known->kernel = kernel;
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof known->name, known->name, NULL);
     known->next = log->kernels;
     return log->kernels = known;

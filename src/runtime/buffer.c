@@ -70,7 +70,7 @@ gpurun_status gpurun_pinned_create(gpurun_context *context, size_t size, gpurun_
                            0, larger(size, 1), 0, NULL, NULL, &code);
     if (code != CL_SUCCESS)
         RELEASE(clReleaseMemObject, pinned->buffer);
-    return CL_STATUS(code, "mapping %zu bytes of pinned memory", size);
+    return gpurun_waited(context, CL_STATUS(code, "mapping %zu bytes of pinned memory", size));
 }
 
 void gpurun_pinned_release(gpurun_context *context, gpurun_pinned *pinned)

@@ -159,6 +159,9 @@ gpurun_status gpurun_finish(gpurun_context *context)
 {
     if (!context)
         return INVALID("gpurun_finish needs a context");
-    TRY_CL(clFinish(context->info.queue), "waiting for %s", context->device.about.name);
-    return GPURUN_OK;
+    cl_int code = clFinish(context->info.queue);
+    bool lost = code != CL_SUCCESS && clFinish(context->info.queue) != CL_SUCCESS;
+    const char *advice = lost ? "; the context is lost, so close it and open another" : "";
+    return gpurun_waited(context,
+                         CL_STATUS(code, "waiting for %s%s", context->device.about.name, advice));
 }

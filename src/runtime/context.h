@@ -71,8 +71,17 @@ gpurun_status gpurun_scratch(gpurun_context *context, scratch_kind kind, size_t 
 // Scratch for cl/lib/mail.cl, and a tag that no word in it has yet.
 gpurun_status gpurun_mailboxes(gpurun_context *context, size_t words, cl_mem *buffer, cl_uint *tag);
 
+// Passes on the status of something that waited for the device. A failure may mean that kernels
+// before it never ran, and left counters uncleared, so the scratch memory is then given up.
+static inline gpurun_status gpurun_waited(gpurun_context *context, gpurun_status status)
+{
+    if (status != GPURUN_OK)
+        gpurun_context_trim(context);
+    return status;
+}
+
 // Takes over the event of a command that was just enqueued.
-void gpurun_span_extend(gpurun_span *span, cl_event event);
+gpurun_status gpurun_span_extend(gpurun_span *span, cl_event event);
 // Gives a span something to time when there was no work.
 gpurun_status gpurun_span_mark(cl_command_queue queue, gpurun_span *span);
 

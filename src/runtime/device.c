@@ -17,21 +17,21 @@ cl_uint gpurun_device_uint(const device_record *device, cl_device_info query)
     return value;
 }
 
-// The caller frees it. NULL if the driver does not answer.
-static char *device_text(cl_device_id id, cl_device_info query)
+// The caller frees the text, also after a failure.
+static cl_int device_text(cl_device_id id, cl_device_info query, char **text)
 {
     size_t size = 0;
-    if (clGetDeviceInfo(id, query, 0, NULL, &size) != CL_SUCCESS)
-        return NULL;
-    char *text = calloc(size + 1, 1);
-    if (text)
-        clGetDeviceInfo(id, query, size, text, NULL);
-    return text;
+    cl_int code = clGetDeviceInfo(id, query, 0, NULL, &size);
+    *text = calloc(size + 1, 1);
+    if (code != CL_SUCCESS)
+        return code;
+    return *text ? clGetDeviceInfo(id, query, size, *text, NULL) : CL_OUT_OF_HOST_MEMORY;
 }
 
 bool gpurun_device_has_extension(const device_record *device, const char *extension)
 {
-    char *list = device_text(device->about.id, CL_DEVICE_EXTENSIONS), *rest = list;
+    char *list;
+    char *rest = device_text(device->about.id, CL_DEVICE_EXTENSIONS, &list) ? NULL : list;
     bool found = false;
     while (rest && !found)
         found = strcmp(strsep(&rest, " "), extension) == 0;
@@ -58,23 +58,27 @@ static void copy_trimmed(char *to, size_t size, const char *text)
     snprintf(to, size, "%.*s", (int)length, text);
 }
 
-static void read_text(cl_device_id id, cl_device_info query, char *to, size_t size)
+static gpurun_status read_text(cl_device_id id, cl_device_info query, char *to, size_t size)
 {
-    char *text = device_text(id, query);
-    copy_trimmed(to, size, text ? text : "");
+    char *text;
+    cl_int code = device_text(id, query, &text);
+    if (code == CL_SUCCESS)
+        copy_trimmed(to, size, text);
     free(text);
+    return CL_STATUS(code, "asking for device property 0x%x", query);
 }
 
+// The cache tells devices and drivers apart by these, so none may be missing.
 static gpurun_status read_names(gpurun_device *about)
 {
     char text[1024] = "";
     TRY_CL(clGetPlatformInfo(about->platform_id, CL_PLATFORM_NAME, sizeof text - 1, text, NULL),
            "asking for a platform's name");
     copy_trimmed(about->platform, sizeof about->platform, text);
-    read_text(about->id, CL_DEVICE_NAME, about->name, sizeof about->name);
-    read_text(about->id, CL_DRIVER_VERSION, about->driver, sizeof about->driver);
-    read_text(about->id, CL_DEVICE_VERSION, about->opencl, sizeof about->opencl);
-    read_text(about->id, CL_DEVICE_VENDOR, text, sizeof text);
+    TRY(read_text(about->id, CL_DEVICE_NAME, about->name, sizeof about->name));
+    TRY(read_text(about->id, CL_DRIVER_VERSION, about->driver, sizeof about->driver));
+    TRY(read_text(about->id, CL_DEVICE_VERSION, about->opencl, sizeof about->opencl));
+    TRY(read_text(about->id, CL_DEVICE_VENDOR, text, sizeof text));
     about->vendor = gpurun_vendor_name(text);
     about->generation = "";
     return GPURUN_OK;

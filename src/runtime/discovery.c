@@ -5,6 +5,7 @@
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,19 +15,28 @@ static struct {
     device_record devices[MAX_DEVICES];
     int count;
     cl_uint platforms;
-    cl_int error; // from listing the platforms
+    cl_int error;      // from listing the platforms
+    char trouble[256]; // why a platform or a device was left out
 } found;
+
+static bool answered(gpurun_status status)
+{
+    if (status != GPURUN_OK)
+        snprintf(found.trouble, sizeof found.trouble, ": %s", gpurun_last_error());
+    return status == GPURUN_OK;
+}
 
 // A platform with no devices, or a device that does not answer, must not hide the others.
 static void add_devices_of(cl_platform_id platform)
 {
     cl_device_id ids[MAX_DEVICES];
     cl_uint count = 0;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
+    cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
+    if (code == CL_DEVICE_NOT_FOUND || !answered(CL_STATUS(code, "listing a platform's devices")))
         return;
     for (cl_uint i = 0; i < smaller(count, MAX_DEVICES) && found.count < MAX_DEVICES; i++) {
         device_record *device = &found.devices[found.count];
-        if (gpurun_device_describe(ids[i], device) != GPURUN_OK)
+        if (!answered(gpurun_device_describe(ids[i], device)))
             continue;
         device->platform_position = i;
         found.count++;
@@ -118,8 +128,8 @@ gpurun_status gpurun_device_count(int *count)
                     "no OpenCL driver is registered: install your GPU's, or PoCL for the CPU "
                     "(pocl-opencl-icd); `gpurun doctor` tells more");
     return FAIL(GPURUN_NO_DEVICE,
-                "the OpenCL drivers (%u) offer no device; `gpurun doctor` tells more",
-                found.platforms);
+                "the OpenCL drivers (%u) offer no device%s; `gpurun doctor` tells more",
+                found.platforms, found.trouble);
 }
 
 const gpurun_device *gpurun_device_at(int index)

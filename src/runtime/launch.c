@@ -113,10 +113,10 @@ static gpurun_status explain_refusal(const gpurun_context *context, const gpurun
     for (int d = 0; d < 3; d++)
         group[d] = larger(shape->local[d], 1);
     if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) {
-        TRY(ask_kernel(device, kernel, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
-                       required));
-        TRY(ask_kernel(device, kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most));
-        TRY(ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
+        // If these fail too, the launch's error is still the one to report.
+        ask_kernel(device, kernel, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required);
+        ask_kernel(device, kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most);
+        ask_kernel(device, kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes);
     }
     uint64_t local_limit = context->target.local_bytes;
     for (unsigned i = 0; i < args->arg_count; i++)
@@ -161,6 +161,5 @@ gpurun_status gpurun_launch(gpurun_context *context, const gpurun_launch_args *a
     if (code != CL_SUCCESS)
         return explain_refusal(context, args, &shape, code);
     gpurun_activity_kernel(context, args->kernel, shape.global, shape.local, event);
-    gpurun_span_extend(args->span, event);
-    return GPURUN_OK;
+    return gpurun_span_extend(args->span, event);
 }

@@ -187,5 +187,5 @@ gpurun_status gpurun_stream(gpurun_context *context, const gpurun_stream_args *a
     release_slot(&work.slots[1]);
     if (args->times)
         *args->times = work.times;
-    return status;
+    return gpurun_waited(context, status);
 }

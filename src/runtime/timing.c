@@ -2,16 +2,17 @@
 
 #include <time.h>
 
-void gpurun_span_extend(gpurun_span *span, cl_event event)
+gpurun_status gpurun_span_extend(gpurun_span *span, cl_event event)
 {
     if (!span)
-        return;
-    if (!span->first) {
-        clRetainEvent(event);
-        span->first = event;
-    }
+        return GPURUN_OK;
     RELEASE(clReleaseEvent, span->last);
     span->last = event;
+    if (!span->first) {
+        TRY_CL(clRetainEvent(event), "starting a span");
+        span->first = event;
+    }
+    return GPURUN_OK;
 }
 
 gpurun_status gpurun_span_mark(cl_command_queue queue, gpurun_span *span)
@@ -20,8 +21,7 @@ gpurun_status gpurun_span_mark(cl_command_queue queue, gpurun_span *span)
         return GPURUN_OK;
     cl_event event;
     TRY_CL(clEnqueueMarkerWithWaitList(queue, 0, NULL, &event), "enqueueing a marker");
-    gpurun_span_extend(span, event);
-    return GPURUN_OK;
+    return gpurun_span_extend(span, event);
 }
 
 gpurun_status gpurun_span_ms(const gpurun_span *span, double *ms)

@@ -26,11 +26,13 @@ static gpurun_status make_staging(gpurun_context *context)
     return GPURUN_OK;
 }
 
+// If it is the wait itself that fails, the copy goes on, so its event is kept for `settle`.
 static gpurun_status wait_for(cl_event *event)
 {
-    cl_int code = *event ? clWaitForEvents(1, event) : CL_SUCCESS;
+    if (*event)
+        TRY_CL(clWaitForEvents(1, event), "waiting for a transfer");
     RELEASE(clReleaseEvent, *event);
-    return CL_STATUS(code, "waiting for a transfer");
+    return GPURUN_OK;
 }
 
 // No copy may still be using a staging buffer when a transfer returns, even after an error.
@@ -39,7 +41,7 @@ static gpurun_status settle(gpurun_status status, cl_event pending[STAGING_BUFFE
     for (int i = 0; i < STAGING_BUFFERS; i++) {
         if (status == GPURUN_OK)
             status = wait_for(&pending[i]);
-        else if (pending[i])
+        if (pending[i])
             clWaitForEvents(1, &pending[i]);
         RELEASE(clReleaseEvent, pending[i]);
     }
@@ -139,8 +141,8 @@ gpurun_status gpurun_upload(gpurun_context *context, cl_mem buffer, size_t offse
 {
     if (!context || (size && (!buffer || !data)))
         return INVALID("gpurun_upload needs a context, a buffer and data");
-    return gpurun_transfer_write(context, (transfer){context->info.queue, buffer, offset, size},
-                                 data);
+    transfer to = {context->info.queue, buffer, offset, size};
+    return gpurun_waited(context, gpurun_transfer_write(context, to, data));
 }
 
 static gpurun_status append(void *user, const void *data, size_t size)
@@ -150,18 +152,23 @@ static gpurun_status append(void *user, const void *data, size_t size)
     return GPURUN_OK;
 }
 
+static gpurun_status download(gpurun_context *context, transfer from, void *data)
+{
+    if (uses_staging(context, from.size))
+        return gpurun_transfer_read(context, from, (transfer_sink){append, &data, 1});
+    if (from.size)
+        TRY_CL(clEnqueueReadBuffer(from.queue, from.buffer, CL_TRUE, from.offset, from.size, data,
+                                   0, NULL, gpurun_activity_event(context)),
+               "downloading %zu bytes", from.size);
+    gpurun_observe_transfer(context, GPURUN_ACTIVITY_DOWNLOAD, from.size, NULL);
+    return GPURUN_OK;
+}
+
 gpurun_status gpurun_download(gpurun_context *context, cl_mem buffer, size_t offset, void *data,
                               size_t size)
 {
     if (!context || (size && (!buffer || !data)))
         return INVALID("gpurun_download needs a context, a buffer and a place for the data");
     transfer from = {context->info.queue, buffer, offset, size};
-    if (uses_staging(context, size))
-        return gpurun_transfer_read(context, from, (transfer_sink){append, &data, 1});
-    if (size)
-        TRY_CL(clEnqueueReadBuffer(from.queue, buffer, CL_TRUE, offset, size, data, 0, NULL,
-                                   gpurun_activity_event(context)),
-               "downloading %zu bytes", size);
-    gpurun_observe_transfer(context, GPURUN_ACTIVITY_DOWNLOAD, size, NULL);
-    return GPURUN_OK;
+    return gpurun_waited(context, download(context, from, data));
 }
