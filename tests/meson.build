@@ -48,6 +48,7 @@ subdir('depth')
 subdir('run')
 subdir('probe')
 subdir('bench')
+subdir('faults')
 
 test_support = static_library(
   'support',
