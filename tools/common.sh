@@ -57,3 +57,15 @@ make_scratch() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
 }
+
+# conda_environment NAME PACKAGE..: prints the folder of these conda-forge packages, made once.
+conda_environment() {
+    local folder=${GPURUN_TEST_ENVS:-$root/build-envs}/$1
+    shift
+    if [[ ! -d $folder/conda-meta ]]; then
+        command -v micromamba >/dev/null || die "install micromamba, which fetches $*"
+        echo "installing $*" >&2
+        quietly micromamba create --yes --prefix "$folder" --channel conda-forge "$@" || return
+    fi
+    echo "$folder"
+}
