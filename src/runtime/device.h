@@ -22,6 +22,21 @@ static inline const device_record *record_of(const gpurun_device *device)
 // Fills in everything but the device's place among the others.
 gpurun_status gpurun_device_describe(cl_device_id id, device_record *device);
 
+enum { MAX_LISTED_DEVICES = 128 };
+
+typedef struct {
+    device_record devices[MAX_LISTED_DEVICES];
+    int count;
+    cl_uint platforms;
+    cl_int error;      // from listing the platforms
+    char trouble[256]; // why a platform or a device was left out
+} device_list;
+
+// Asks the drivers afresh. The public functions share one list, which is filled once.
+void gpurun_device_list_fill(device_list *found);
+// If the list is empty, says why.
+gpurun_status gpurun_device_list_check(const device_list *found);
+
 // The listed device with this id, or NULL.
 const gpurun_device *gpurun_device_find(cl_device_id id);
 

@@ -9,37 +9,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 32, MAX_DEVICES = 128 };
+enum { MAX_PLATFORMS = 32 };
 
-static struct {
-    device_record devices[MAX_DEVICES];
-    int count;
-    cl_uint platforms;
-    cl_int error;      // from listing the platforms
-    char trouble[256]; // why a platform or a device was left out
-} found;
-
-static bool answered(gpurun_status status)
+static bool answered(device_list *found, gpurun_status status)
 {
     if (status != GPURUN_OK)
-        snprintf(found.trouble, sizeof found.trouble, ": %s", gpurun_last_error());
+        snprintf(found->trouble, sizeof found->trouble, ": %s", gpurun_last_error());
     return status == GPURUN_OK;
 }
 
 // A platform with no devices, or a device that does not answer, must not hide the others.
-static void add_devices_of(cl_platform_id platform)
+static void add_devices_of(device_list *found, cl_platform_id platform)
 {
-    cl_device_id ids[MAX_DEVICES];
+    cl_device_id ids[MAX_LISTED_DEVICES];
     cl_uint count = 0;
-    cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
-    if (code == CL_DEVICE_NOT_FOUND || !answered(CL_STATUS(code, "listing a platform's devices")))
+    cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_LISTED_DEVICES, ids, &count);
+    if (code == CL_DEVICE_NOT_FOUND ||
+        !answered(found, CL_STATUS(code, "listing a platform's devices")))
         return;
-    for (cl_uint i = 0; i < smaller(count, MAX_DEVICES) && found.count < MAX_DEVICES; i++) {
-        device_record *device = &found.devices[found.count];
-        if (!answered(gpurun_device_describe(ids[i], device)))
+    for (cl_uint i = 0; i < smaller(count, MAX_LISTED_DEVICES) && found->count < MAX_LISTED_DEVICES;
+         i++) {
+        device_record *device = &found->devices[found->count];
+        if (!answered(found, gpurun_device_describe(ids[i], device)))
             continue;
         device->platform_position = i;
-        found.count++;
+        found->count++;
     }
 }
 
@@ -67,10 +61,10 @@ static int compare_devices(const void *left, const void *right)
     return 0;
 }
 
-static int earlier_listing_of(const gpurun_device *device)
+static int earlier_listing_of(const device_list *found, const gpurun_device *device)
 {
     for (int i = 0; device->pci_address[0] && i < device->index; i++) {
-        const gpurun_device *other = &found.devices[i].about;
+        const gpurun_device *other = &found->devices[i].about;
         if (other->platform_id != device->platform_id &&
             strcmp(other->pci_address, device->pci_address) == 0)
             return i;
@@ -91,26 +85,50 @@ static cl_int list_platforms(cl_platform_id platforms[MAX_PLATFORMS], cl_uint *c
     return code;
 }
 
+void gpurun_device_list_fill(device_list *found)
+{
+    memset(found, 0, sizeof *found);
+    cl_platform_id platforms[MAX_PLATFORMS];
+    found->error = list_platforms(platforms, &found->platforms);
+    for (cl_uint i = 0; !found->error && i < smaller(found->platforms, MAX_PLATFORMS); i++)
+        add_devices_of(found, platforms[i]);
+
+    qsort(found->devices, found->count, sizeof *found->devices, compare_devices);
+    for (int i = 0; i < found->count; i++) {
+        gpurun_device *device = &found->devices[i].about;
+        device->index = i;
+        device->duplicate_of = earlier_listing_of(found, device);
+    }
+}
+
+gpurun_status gpurun_device_list_check(const device_list *found)
+{
+    if (found->count > 0)
+        return GPURUN_OK;
+    if (found->error && found->error != CL_PLATFORM_NOT_FOUND_KHR)
+        return FAIL(GPURUN_NO_DEVICE, "%s (%d) while listing the OpenCL platforms",
+                    gpurun_cl_error_name(found->error), found->error);
+    if (found->error || found->platforms == 0)
+        return FAIL(GPURUN_NO_DEVICE,
+                    "no OpenCL driver is registered: install your GPU's, or PoCL for the CPU "
+                    "(pocl-opencl-icd); `gpurun doctor` tells more");
+    return FAIL(GPURUN_NO_DEVICE,
+                "the OpenCL drivers (%u) offer no device%s; `gpurun doctor` tells more",
+                found->platforms, found->trouble);
+}
+
+static device_list listed;
+
 static void discover(void)
 {
-    cl_platform_id platforms[MAX_PLATFORMS];
-    found.error = list_platforms(platforms, &found.platforms);
-    for (cl_uint i = 0; !found.error && i < smaller(found.platforms, MAX_PLATFORMS); i++)
-        add_devices_of(platforms[i]);
-
-    qsort(found.devices, found.count, sizeof *found.devices, compare_devices);
-    for (int i = 0; i < found.count; i++) {
-        gpurun_device *device = &found.devices[i].about;
-        device->index = i;
-        device->duplicate_of = earlier_listing_of(device);
-    }
+    gpurun_device_list_fill(&listed);
 }
 
 static int discovered_count(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, discover);
-    return found.count;
+    return listed.count;
 }
 
 gpurun_status gpurun_device_count(int *count)
@@ -118,29 +136,18 @@ gpurun_status gpurun_device_count(int *count)
     if (!count)
         return INVALID("gpurun_device_count needs a place for the count");
     *count = discovered_count();
-    if (*count > 0)
-        return GPURUN_OK;
-    if (found.error && found.error != CL_PLATFORM_NOT_FOUND_KHR)
-        return FAIL(GPURUN_NO_DEVICE, "%s (%d) while listing the OpenCL platforms",
-                    gpurun_cl_error_name(found.error), found.error);
-    if (found.error || found.platforms == 0)
-        return FAIL(GPURUN_NO_DEVICE,
-                    "no OpenCL driver is registered: install your GPU's, or PoCL for the CPU "
-                    "(pocl-opencl-icd); `gpurun doctor` tells more");
-    return FAIL(GPURUN_NO_DEVICE,
-                "the OpenCL drivers (%u) offer no device%s; `gpurun doctor` tells more",
-                found.platforms, found.trouble);
+    return gpurun_device_list_check(&listed);
 }
 
 const gpurun_device *gpurun_device_at(int index)
 {
-    return index >= 0 && index < discovered_count() ? &found.devices[index].about : NULL;
+    return index >= 0 && index < discovered_count() ? &listed.devices[index].about : NULL;
 }
 
 const gpurun_device *gpurun_device_find(cl_device_id id)
 {
     for (int i = 0; i < discovered_count(); i++)
-        if (found.devices[i].about.id == id)
-            return &found.devices[i].about;
+        if (listed.devices[i].about.id == id)
+            return &listed.devices[i].about;
     return NULL;
 }

@@ -2,6 +2,7 @@
 #include "layer.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 struct layer_state layer;
 
@@ -24,7 +25,8 @@ void *layer_loader_function(const char *name)
 
 static bool strikes(const char *call)
 {
-    if (layer.fault.struck || layer.fault.skip-- > 0)
+    const char *only = layer.fault.only ? layer.fault.only : "";
+    if (layer.fault.struck || strncmp(call, only, strlen(only)) != 0 || layer.fault.skip-- > 0)
         return false;
     layer.fault.struck = call;
     return true;

@@ -16,19 +16,20 @@ typedef struct {
     fault_kind kind;
     unsigned skip; // calls to let through first; for FAULT_LATE, launches
     cl_int code;
+    const char *only;   // if set, calls whose names start otherwise go uncounted
     const char *struck; // the first call that failed, once one has
     bool unreported;    // a late fault that no wait has met yet
 } fault;
 
 // Zero leaves a property as the driver has it.
 typedef struct {
-    size_t group_size;
+    size_t group_size, group_extent; // in all, and along each dimension
     cl_ulong local_bytes, allocation_bytes;
     bool own_memory; // as a card has, in place of the host's
-    const char *name, *driver;
-    int64_t event_nanoseconds; // how long everything seems to take
-    const char *prelude;       // goes before each program's source
-    bool listed_twice;         // a second platform has the devices of the first, at one PCI address
+    const char *name, *driver, *platform, *extensions;
+    int64_t event_nanoseconds;         // how long everything seems to take
+    const char *prelude;               // goes before each program's source
+    const gpurun_device *listed_twice; // two platforms have only this, at one PCI address
 } pretence;
 
 typedef struct {
@@ -43,6 +44,9 @@ extern struct layer_state {
     unsigned compilations, launches;
     size_t widest_launch; // in work-items
 } layer;
+
+// The default device, described afresh under the layer's pretence.
+gpurun_status open_pretended(const gpurun_context_args *args, gpurun_context **context);
 
 // Nothing is held beyond `before`, and nothing was misused.
 void assert_holds(holdings before);

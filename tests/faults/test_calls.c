@@ -1,5 +1,6 @@
 // Fails each OpenCL call of each algorithm in turn. The library must name the error or get the
 // result right regardless, leak nothing, and then work again or say that the device is lost.
+#include "layer.h"
 #include "runtime/context.h"
 #include "trials.h"
 
@@ -61,7 +62,7 @@ static void assert_names_the_cause(gpurun_status status, cl_int code)
 {
     assert_contains(gpurun_last_error(), gpurun_cl_error_name(code));
     assert_contains(gpurun_last_error(), " while ");
-    bool fits = code == CL_OUT_OF_HOST_MEMORY
+    bool fits = code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE
                     ? status == GPURUN_OUT_OF_MEMORY
                     : status == GPURUN_DEVICE_FAILED || status == GPURUN_BUILD_FAILED;
     expect(fits, "the status is %d: %s", status, gpurun_last_error());
@@ -99,6 +100,7 @@ static void fail_each_call(const trial *which, setting how)
 {
     static const fault faults[] = {
         {FAULT_ONCE, .code = CL_OUT_OF_HOST_MEMORY},
+        {FAULT_ONCE, .code = CL_MEM_OBJECT_ALLOCATION_FAILURE, .only = "clEnqueue"},
         {FAULT_LATE, .code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST},
         {FAULT_LOST, .code = CL_OUT_OF_RESOURCES},
     };

@@ -1,6 +1,8 @@
 // What drivers and systems are known to do to programs: odd device lists, updates, bad clocks,
 // decimal commas and watchdogs.
 #include "cli.h"
+#include "layer.h"
+#include "runtime/context.h"
 #include "trials.h"
 #include "workloads/stopwatch.h"
 
@@ -9,61 +11,44 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct {
-    gpurun_status status;
-    int count;
-    gpurun_device first, last;
-    char message[512];
-    bool struck;
-} listing;
+static device_list found;
 
-// A process looks for devices only once, so each look takes a child, and these tests come first.
-static listing list_devices(fault planned)
+static const gpurun_device *usual_device(void)
 {
-    cl_platform_id platforms[32];
-    cl_uint count;
-    assert_int_equal(clGetPlatformIDs(COUNT_OF(platforms), platforms, &count), 0); // loads drivers
-    listing *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    assert_ptr_not_equal(shared, MAP_FAILED);
-    pid_t child = fork();
-    if (child == 0) {
-        layer.fault = planned;
-        shared->status = gpurun_device_count(&shared->count);
-        snprintf(shared->message, sizeof shared->message, "%s", gpurun_last_error());
-        if (shared->count > 0) {
-            shared->first = *gpurun_device_at(0);
-            shared->last = *gpurun_device_at(shared->count - 1);
-        }
-        shared->struck = layer.fault.struck;
-        _exit(0);
-    }
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
-    listing found = *shared;
-    munmap(shared, sizeof *shared);
-    return found;
+    return gpurun_context_about(default_context())->device;
+}
+
+// Fills `found`, and gives its entry for `device`, or NULL.
+static const gpurun_device *list_devices(const gpurun_device *device, fault planned)
+{
+    layer.fault = planned;
+    gpurun_device_list_fill(&found);
+    for (int i = 0; i < found.count; i++)
+        if (found.devices[i].about.id == device->id)
+            return &found.devices[i].about;
+    return NULL;
 }
 
 // A device may lose what is optional, but never the names by which its binaries are cached.
 TEST(discovery_survives_each_failed_call)
 {
-    listing right = list_devices((fault){0}), got;
+    const gpurun_device *right = usual_device(), *got;
+    int count;
+    assert_ok(gpurun_device_count(&count));
     fault planned = {FAULT_ONCE, .code = CL_OUT_OF_HOST_MEMORY};
-    for (; (got = list_devices(planned)).struck; planned.skip++) {
-        note_case("fault at %u", planned.skip);
-        if (got.count == 0) {
-            assert_int_equal(got.status, GPURUN_NO_DEVICE);
-            assert_contains(got.message, "CL_OUT_OF_HOST_MEMORY");
-        } else if (got.count == right.count) {
-            assert_string_equal(got.last.name, right.last.name);
-            assert_string_equal(got.last.driver, right.last.driver);
-            assert_string_equal(got.last.opencl, right.last.opencl);
+    for (; got = list_devices(right, planned), layer.fault.struck; planned.skip++) {
+        note_case("fault at %u, in %s", planned.skip, layer.fault.struck);
+        if (found.count == 0)
+            assert_fails(GPURUN_NO_DEVICE, "CL_OUT_OF_HOST_MEMORY",
+                         gpurun_device_list_check(&found));
+        else if (found.count < count)
+            assert_contains(found.trouble, "CL_OUT_OF_HOST_MEMORY");
+        if (got) {
+            assert_string_equal(got->name, right->name);
+            assert_string_equal(got->driver, right->driver);
+            assert_string_equal(got->opencl, right->opencl);
         }
     }
     assert_true(planned.skip > 20);
@@ -71,27 +56,41 @@ TEST(discovery_survives_each_failed_call)
 
 TEST(a_card_on_two_platforms_is_marked)
 {
-    layer.device.listed_twice = true;
-    listing got = list_devices((fault){0});
-    if (got.count == 0) // the first platform is an empty one
-        skip();
-    assert_int_equal(got.count, 2);
-    assert_int_equal(got.first.duplicate_of, -1);
-    assert_int_equal(got.last.duplicate_of, 0);
+    layer.device.listed_twice = usual_device();
+    list_devices(usual_device(), (fault){0});
+    assert_int_equal(found.count, 2);
+    assert_int_equal(found.devices[0].about.duplicate_of, -1);
+    assert_int_equal(found.devices[1].about.duplicate_of, 0);
 }
 
 TEST(an_empty_platform_hides_no_other)
 {
-    layer.device.listed_twice = true;
-    int count = list_devices((fault){0}).count;
-    listing got = list_devices((fault){FAULT_ONCE, 1, .code = CL_DEVICE_NOT_FOUND});
-    assert_int_equal(got.count, count / 2);
+    layer.device.listed_twice = usual_device();
+    list_devices(usual_device(),
+                 (fault){FAULT_ONCE, .code = CL_DEVICE_NOT_FOUND, .only = "clGetDeviceIDs"});
+    assert_non_null(layer.fault.struck);
+    assert_int_equal(found.count, 1);
 }
 
 TEST(padded_names_are_trimmed)
 {
+    const gpurun_device *device = usual_device();
     layer.device.name = "   Some Card \t ";
-    assert_string_equal(list_devices((fault){0}).first.name, "Some Card");
+    assert_string_equal(list_devices(device, (fault){0})->name, "Some Card");
+}
+
+// A first launch totals the tiles, so that no group has to wait for another.
+TEST(a_scan_looks_back_only_on_known_drivers)
+{
+    uint64_t right = trial_digest(trial_named("scan"), default_context());
+    layer.device = (pretence){.platform = "Unheard of", .extensions = ""};
+    gpurun_context *context;
+    assert_ok(open_pretended(&(gpurun_context_args){0}, &context));
+    assert_false(gpurun_can(context, CAN_PROGRESS));
+    layer.launches = 0;
+    assert_int_equal(trial_digest(trial_named("scan"), context), right);
+    assert_int_equal(layer.launches, 2);
+    gpurun_context_close(context);
 }
 
 static unsigned compilations_for_a_sum(void)
@@ -214,6 +213,7 @@ int main(void)
         layer_test(a_card_on_two_platforms_is_marked),
         layer_test(an_empty_platform_hides_no_other),
         layer_test(padded_names_are_trimmed),
+        layer_test(a_scan_looks_back_only_on_known_drivers),
         layer_test(a_new_driver_or_device_gets_new_binaries),
         layer_test(events_are_believed_only_if_the_hosts_clock_allows),
         files_test(a_decimal_comma_changes_no_program),

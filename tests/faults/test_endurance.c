@@ -1,5 +1,6 @@
 // Many calls in one process, and many processes on one cache.
 #include "cli.h"
+#include "layer.h"
 #include "trials.h"
 
 #include <malloc.h>

@@ -1,5 +1,6 @@
 // Runs each algorithm on devices that are smaller than the real one. The layer refuses what passes
 // their limits. The library must fit its work to them, or name the limit and go on working.
+#include "layer.h"
 #include "trials.h"
 
 #include <string.h>
@@ -68,7 +69,7 @@ static void run_all_if_asked(pretence device, gpurun_schedule schedule, const ch
 
 TEST(everything_runs_in_64_items_and_32_kib)
 {
-    run_all_if_asked((pretence){64, .local_bytes = 32768}, GPURUN_SCHEDULE_GPU, none);
+    run_all_if_asked((pretence){256, 64, .local_bytes = 32768}, GPURUN_SCHEDULE_GPU, none);
 }
 
 // The driver's name keeps these programs apart in the cache.
@@ -81,6 +82,17 @@ TEST(nothing_but_f64_needs_doubles)
                    "#define double16 absent\n",
     };
     run_all_if_asked(device, GPURUN_SCHEDULE_AUTO, none);
+}
+
+TEST(f64_is_refused_without_doubles)
+{
+    default_context();
+    layer.device.extensions = "";
+    gpurun_context *context;
+    assert_ok(open_pretended(&(gpurun_context_args){0}, &context));
+    assert_fails(GPURUN_INVALID, "with f64",
+                 gpurun_add(context, &(gpurun_add_args){.type = GPURUN_F64}));
+    gpurun_context_close(context);
 }
 
 TEST(a_tiny_gpu_is_enough_or_is_named)
@@ -101,6 +113,7 @@ int main(void)
         layer_test(a_tiny_gpu_is_enough_or_is_named),
         layer_test(everything_runs_in_64_items_and_32_kib),
         layer_test(a_tiny_cpu_is_enough_or_is_named),
+        layer_test(f64_is_refused_without_doubles),
         layer_test(nothing_but_f64_needs_doubles),
     };
     return cmocka_run_group_tests(tests, NULL, close_contexts);

@@ -2,8 +2,11 @@
 
 #include "depth/scene.h"
 #include "runtime/context.h"
+#include "runtime/numbers.h"
 #include "samples.h"
 
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -26,11 +29,13 @@ struct workspace {
     cl_mem input, output;
     gpurun_bvh tree;
     gpurun_span span;
+    float *results;
     size_t consumed;
 };
 
-// Whole numbers below 200, so that sums of them are exact in any order.
-static float numbers[LONG_COUNT], results[LONG_COUNT];
+// Whole numbers below 200, so that sums of them are exact in any order. They are aligned as a
+// device's own buffers are, because other kernels would be compiled for them otherwise.
+static _Alignas(4096) float numbers[LONG_COUNT];
 
 static gpurun_status add(workspace *w)
 {
@@ -134,7 +139,7 @@ static gpurun_status depth_and_points(workspace *w)
 
 static gpurun_status users_kernel(workspace *w)
 {
-    static gpurun_signature signature;
+    gpurun_signature signature;
     gpurun_program_args program = {.source =
                                        "typedef float real;\n"
                                        "kernel void twice(const global real *x, global float *y)\n"
@@ -163,7 +168,7 @@ static gpurun_status add_chunk(void *user, const gpurun_chunk *chunk)
 static gpurun_status take_chunk(void *user, unsigned output, const void *items, size_t count)
 {
     workspace *w = user;
-    memcpy(results + w->consumed + output, items, count * sizeof *results);
+    memcpy(w->results + w->consumed + output, items, count * sizeof *w->results);
     w->consumed += count;
     return GPURUN_OK;
 }
@@ -173,14 +178,14 @@ static gpurun_status stream(workspace *w)
     TRY(gpurun_stream(w->context, &(gpurun_stream_args){COUNT,
                                                         {numbers},
                                                         {sizeof *numbers},
-                                                        {sizeof *results},
+                                                        {sizeof *w->results},
                                                         COUNT / 2,
                                                         add_chunk,
                                                         take_chunk,
                                                         .user = w}));
     for (size_t i = 0; i < COUNT; i++)
-        expect(results[i] == 2 * numbers[i], "item %zu of the stream is wrong", i);
-    return gpurun_upload(w->context, w->output, 0, results + COUNT - 1, sizeof *results);
+        expect(w->results[i] == 2 * numbers[i], "item %zu of the stream is wrong", i);
+    return gpurun_upload(w->context, w->output, 0, w->results + COUNT - 1, sizeof *w->results);
 }
 
 static gpurun_status long_copy(workspace *w)
@@ -218,10 +223,9 @@ const trial *trial_named(const char *name)
 
 static void make_numbers(void)
 {
-    static uint64_t seed;
-    if (seed == 0)
-        for (size_t i = 0; i < LONG_COUNT; i++)
-            numbers[i] = (float)(random_next(&seed) % 200);
+    uint64_t seed = 0;
+    for (size_t i = 0; i < LONG_COUNT; i++)
+        numbers[i] = (float)(random_next(&seed) % 200);
 }
 
 static gpurun_status run_in(workspace *w, const trial *which, uint64_t *digest)
@@ -231,10 +235,10 @@ static gpurun_status run_in(workspace *w, const trial *which, uint64_t *digest)
     TRY(gpurun_buffer_create(w->context, which->output_bytes, &w->output));
     TRY(gpurun_fill(w->context, w->output, 0, which->output_bytes, POISON));
     TRY(which->enqueue(w));
-    memset(results, POISON, which->output_bytes);
-    uint64_t untouched = XXH3_64bits(results, which->output_bytes);
-    TRY(gpurun_download(w->context, w->output, 0, results, which->output_bytes));
-    *digest = XXH3_64bits(results, which->output_bytes);
+    memset(w->results, POISON, which->output_bytes);
+    uint64_t untouched = XXH3_64bits(w->results, which->output_bytes);
+    TRY(gpurun_download(w->context, w->output, 0, w->results, which->output_bytes));
+    *digest = XXH3_64bits(w->results, which->output_bytes);
     expect(*digest != untouched, "%s wrote nothing", which->name);
     double ms;
     return gpurun_span_ms(&w->span, &ms);
@@ -242,13 +246,15 @@ static gpurun_status run_in(workspace *w, const trial *which, uint64_t *digest)
 
 gpurun_status trial_run(const trial *which, gpurun_context *context, uint64_t *digest)
 {
-    make_numbers();
-    workspace w = {.context = context};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_numbers);
+    workspace w = {context, .results = allocate(larger(which->output_bytes, 4 * COUNT))};
     gpurun_status status = run_in(&w, which, digest);
     gpurun_span_release(&w.span);
     RELEASE(clReleaseMemObject, w.input);
     RELEASE(clReleaseMemObject, w.output);
     RELEASE(clReleaseMemObject, w.tree.buffer);
+    free(w.results);
     return status;
 }
 
@@ -257,14 +263,4 @@ uint64_t trial_digest(const trial *which, gpurun_context *context)
     uint64_t digest = 0;
     assert_ok(trial_run(which, context, &digest));
     return digest;
-}
-
-gpurun_status open_pretended(const gpurun_context_args *args, gpurun_context **context)
-{
-    device_record device;
-    kernel_target target;
-    *context = NULL;
-    TRY(gpurun_device_describe(default_context()->info.device->id, &device));
-    TRY(gpurun_target_choose(&device, args, &target));
-    return gpurun_context_open_for(&device, &target, NULL, context);
 }

@@ -3,7 +3,6 @@
 #ifndef TESTS_FAULTS_TRIALS_H
 #define TESTS_FAULTS_TRIALS_H
 
-#include "layer.h"
 #include "shapes.h"
 
 typedef struct workspace workspace;
@@ -21,8 +20,5 @@ const trial *trial_named(const char *name);
 // Releases all that it made, whatever fails. `digest` is a hash of the result.
 gpurun_status trial_run(const trial *which, gpurun_context *context, uint64_t *digest);
 uint64_t trial_digest(const trial *which, gpurun_context *context);
-
-// The default device, described afresh under the layer's pretence.
-gpurun_status open_pretended(const gpurun_context_args *args, gpurun_context **context);
 
 #endif
