@@ -66,6 +66,30 @@ TEST(ranks_many_nodes_and_shows_their_failures)
     assert_contains(cli_stdout(), " 20 Card rack-03 4× the time of the fastest 250 4×");
 }
 
+TEST(lets_no_broken_node_spoil_the_page)
+{
+    for (int node = 0; node < 9; node++) {
+        char host[32];
+        snprintf(host, sizeof host, "rack-%d", node);
+        for (int size = 1; size <= 12; size++) {
+            char name[32];
+            snprintf(name, sizeof name, "add/f32/%d", size);
+            bool fails = node == 0 || (node == 8 && size == 12);
+            add_report("a.json", (made_up){name, fails ? NULL : "1", .host = host});
+        }
+    }
+    files_write_text("b.json", "{\"schema\": 1, \"host\": {\"name\": \"rack-4\"}, \"probes\": [{"
+                               "\"name\": \"banks\", \"device\": {\"name\": \"Card\"},"
+                               "\"status\": \"failed\", \"reason\": \"no\"}]}");
+    make_page("a.json b.json");
+    assert_int_equal(count_of("class=alert"), 3);
+    assert_contains(cli_stdout(), "<b>add/f32/1 and 11 more failed</b>");
+    assert_contains(cli_stdout(), "<b>banks failed</b>");
+    assert_contains(cli_stdout(), "<h3>banks</h3>"); // though the first node has no probes
+    assert_contains(cli_stdout(), "<th class=figure title='add/f32/12'>");
+    assert_int_equal(count_of("'figure failed'"), 2);
+}
+
 TEST(joins_a_device_only_where_its_reports_differ_in_cases)
 {
     add_report("before.json", (made_up){.samples = "2"});
@@ -135,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         files_test(has_every_section_and_needs_nothing_else),
         files_test(ranks_many_nodes_and_shows_their_failures),
+        files_test(lets_no_broken_node_spoil_the_page),
         files_test(joins_a_device_only_where_its_reports_differ_in_cases),
         files_test(loses_no_file),
         files_test(keeps_text_as_text_in_a_browser),

@@ -29,20 +29,37 @@ static void write_head(const page *self, const char *title)
     html(self->out, "</style>\n");
 }
 
+// Counts the member's failed cases and probes, and finds the earliest.
+static int find_failures(const member *who, const entry **first)
+{
+    int count = 0;
+    for (int list = RESULTS; list <= PROBES; list++)
+        for (const entry *each = NULL; (each = entry_next(&who->about->lists[list], each));)
+            if (result_failed(each->item) ||
+                strcmp(json_string_at(each->item, "status"), "failed") == 0)
+                *first = count++ && (*first)->order < each->order ? *first : each;
+    return count;
+}
+
+// One line for each member, so that a broken node hides neither the others nor the page.
 static void write_failures(const page *self)
 {
     enum { MOST_SHOWN = 8 };
-    int count = 0;
-    for (const member *who = self->members; who < self->members + self->member_count; who++)
-        for (const entry *each = NULL; (each = entry_next(&who->about->lists[RESULTS], each));) {
-            if (!result_failed(each->item) || count++ >= MOST_SHOWN)
-                continue;
-            html(self->out, "<p class=alert><b>%s failed</b> on ", each->name);
-            write_member(self, who);
-            html(self->out, ": %s</p>\n", json_string_at(each->item, "check.detail"));
-        }
-    if (count > MOST_SHOWN)
-        html(self->out, "<p class=alert>%d more cases failed.</p>\n", count - MOST_SHOWN);
+    int members = 0;
+    for (const member *who = self->members; who < self->members + self->member_count; who++) {
+        const entry *first = NULL;
+        int count = find_failures(who, &first);
+        if (!first || members++ >= MOST_SHOWN)
+            continue;
+        html(self->out, "<p class=alert><b>%s", first->name);
+        html(self->out, count > 1 ? " and %d more failed</b> on " : " failed</b> on ", count - 1);
+        write_member(self, who);
+        html(self->out, ": %s%s</p>\n", json_string_at(first->item, "check.detail"),
+             json_string_at(first->item, "reason"));
+    }
+    if (members > MOST_SHOWN)
+        html(self->out, "<p class=alert>Devices with failures, besides: %d</p>\n",
+             members - MOST_SHOWN);
 }
 
 static size_t count_results(const subjects *all)

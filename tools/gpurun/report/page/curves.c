@@ -26,7 +26,7 @@ static void write_legend(const page *self)
 {
     html(self->out, "<ul class=legend>");
     for (const member *who = self->members; who < self->members + self->member_count; who++)
-        if (who->featured)
+        if (who->in_legend)
             html(self->out, "<li><i class='dot c%d'></i>%s <small>%s</small>", who->colour,
                  json_string_at(who->about->device, "name"),
                  self->member_count > COLOURS ? "" : who->note);
@@ -154,7 +154,7 @@ void write_rooflines(page *self)
     bool begun = false;
     for (const member *who = self->members; who < self->members + self->member_count; who++) {
         const cJSON *peaks = json_at(who->about->device, "roofline");
-        if (!who->featured || !peaks)
+        if (!who->featured[RESULTS])
             continue;
         if (!begun) {
             write_section(
@@ -182,7 +182,7 @@ static void write_probe(const page *self, const entry *first)
          title[0] ? title : first->name);
     for (const member *who = self->members; who < self->members + self->member_count; who++) {
         const entry *own = entry_find(&who->about->lists[PROBES], first->name);
-        if (!who->featured || !own)
+        if (!who->featured[PROBES] || !own)
             continue;
         const char *finding = json_string_at(own->item, "finding");
         html(self->out, "<figure><figcaption>");

@@ -21,17 +21,12 @@ static void write_crossover(FILE *out, const entry *found)
     }
 }
 
-static bool has_crossovers(const member *who)
-{
-    return who->featured && who->about->lists[CROSSOVERS].count;
-}
-
 static void write_crossover_table(const page *self, const entries *names)
 {
     const member *end = self->members + self->member_count;
     html(self->out, "<div class='card scroll'><table><thead><tr><td>");
     for (const member *who = self->members; who < end; who++)
-        if (has_crossovers(who)) {
+        if (who->featured[CROSSOVERS]) {
             html(self->out, "<th class=figure colspan=2>");
             write_member(self, who);
         }
@@ -42,7 +37,7 @@ static void write_crossover_table(const page *self, const entries *names)
     for (size_t i = 0; i < names->count; i++) {
         html(self->out, "<tr><th>%s", names->at[i].name);
         for (const member *who = self->members; who < end; who++)
-            if (has_crossovers(who))
+            if (who->featured[CROSSOVERS])
                 write_crossover(self->out,
                                 entry_find(&who->about->lists[CROSSOVERS], names->at[i].name));
         html(self->out, "\n");
@@ -101,6 +96,7 @@ static void write_facts(FILE *out, const subject *about)
         {"paths", "paths", false, false},
         {"host", "host.name", true, false},
         {"host's cores", "host.cores", true, false},
+        {"share used by others", "host.load", true, false},
         {"gpurun", "version", true, false},
         {"command", "command", true, false},
     };
@@ -116,7 +112,8 @@ static void write_result(FILE *out, const cJSON *result)
 {
     html(out, "<td>%s", json_string_at(result, "path"));
     if (result_failed(result)) {
-        html(out, "<td colspan=5 class=failed>failed: %s", json_string_at(result, "check.detail"));
+        html(out, "<td colspan=5 class='prose failed'>failed: %s",
+             json_string_at(result, "check.detail"));
         return;
     }
     html(out, "<td>%s<td class=figure>%s<td class=figure>%s %s",

@@ -34,17 +34,28 @@ static void tell_apart(member *who, const subjects *all)
     extend_note(who, file || (host && !host_name[0]) ? own->file : "");
 }
 
-// With more members than colours, each model has one, so that a slow node stands out from its like.
-static void choose_colour(const page *self, member *who, int *colours_used)
+static bool has_figures(const subject *about, subject_list list)
 {
+    return list == RESULTS ? json_at(about->device, "roofline") != NULL : about->lists[list].count;
+}
+
+// With more members than colours, each model has one, so that a slow node stands out from its like.
+static void choose_role(const page *self, member *who, int *colours_used)
+{
+    who->in_legend = true;
+    for (int list = 0; list < SUBJECT_LISTS; list++)
+        who->featured[list] = has_figures(who->about, list);
     for (const member *earlier = self->members; self->member_count > COLOURS && earlier < who;
-         earlier++)
-        if (json_same_string(earlier->about->device, who->about->device, "name")) {
-            who->colour = earlier->colour;
-            return;
-        }
-    who->colour = (*colours_used)++ % COLOURS;
-    who->featured = true;
+         earlier++) {
+        if (!json_same_string(earlier->about->device, who->about->device, "name"))
+            continue;
+        who->colour = earlier->colour;
+        who->in_legend = false;
+        for (int list = 0; list < SUBJECT_LISTS; list++)
+            who->featured[list] &= !earlier->featured[list];
+    }
+    if (who->in_legend)
+        who->colour = (*colours_used)++ % COLOURS;
 }
 
 static timing timing_of(const member *who, const entry *timed)
@@ -116,7 +127,7 @@ void page_open(page *self, const subjects *all, FILE *out)
     for (size_t i = 0; i < all->count; i++) {
         self->members[i] = (member){.about = &all->at[i], .number = (int)i + 1};
         tell_apart(&self->members[i], all);
-        choose_colour(self, &self->members[i], &colours_used);
+        choose_role(self, &self->members[i], &colours_used);
     }
     gather_series(self, gather_timings(self, all->entries_read));
 }
@@ -154,7 +165,7 @@ entries featured_names(const page *self, subject_list list)
 {
     entries all = {0};
     for (const member *who = self->members; who < self->members + self->member_count; who++)
-        if (who->featured)
+        if (who->featured[list])
             entries_merge(&all, &who->about->lists[list]);
     entries names = entries_in_order(&all);
     free(all.at);
@@ -165,6 +176,6 @@ int featured_count(const page *self, subject_list list)
 {
     int count = 0;
     for (const member *who = self->members; who < self->members + self->member_count; who++)
-        count += who->featured && who->about->lists[list].count;
+        count += who->featured[list];
     return count;
 }

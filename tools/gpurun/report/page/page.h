@@ -12,7 +12,10 @@ typedef struct {
     const subject *about;
     int number; // from 1
     int colour;
-    bool featured;  // gets charts of its own; among many, only the first of each model does
+    bool in_legend; // is the first of its colour
+    // Is shown in the section on that list; for RESULTS, the roofline. Among many members, the
+    // first of each model that has such figures stands for the others.
+    bool featured[SUBJECT_LISTS];
     char note[256]; // tells it from others of its name
 } member;
 

@@ -12,6 +12,7 @@ typedef struct {
     const timed_series *series;
     const timing *at;
     size_t count;
+    size_t entrants; // with those on which it failed, so that they do not shrink it for the others
     double best_ms;
 } contest;
 
@@ -32,15 +33,29 @@ static double ms_of(const timing *timed)
     return json_number_at(timed->result, "time_ms.median");
 }
 
-static contest fullest_contest(const timed_series *series)
+static bool has_failed(const member *who, const char *name)
+{
+    const entry *found = entry_find(&who->about->lists[RESULTS], name);
+    return found && result_failed(found->item);
+}
+
+static contest begin_contest(const page *self, const timed_series *series, const timing *first)
+{
+    contest begun = {series, first, .best_ms = INFINITY};
+    for (size_t i = 0; i < self->member_count; i++)
+        begun.entrants += has_failed(&self->members[i], first->name);
+    return begun;
+}
+
+static contest fullest_contest(const page *self, const timed_series *series)
 {
     contest best = {.series = series, .at = series->at}, latest = {0};
     for (const timing *each = series->at; each < series->at + series->count; each++) {
         if (!latest.at || strcmp(latest.at->name, each->name) != 0)
-            latest = (contest){series, each, 0, INFINITY};
-        latest.count++;
+            latest = begin_contest(self, series, each);
+        latest.count++, latest.entrants++;
         latest.best_ms = fmin(latest.best_ms, ms_of(each));
-        if (latest.count >= best.count)
+        if (latest.entrants >= best.entrants)
             best = latest;
     }
     return best;
@@ -59,11 +74,10 @@ static void enter(tournament *all, contest found)
            (algorithm_length(all->contests[place].series) != length ||
             strncmp(all->contests[place].series->name, found.series->name, length) != 0))
         place++;
-    if (place == MOST_CONTESTS || found.count <= all->contests[place].count)
+    if (place == MOST_CONTESTS || found.entrants <= all->contests[place].entrants)
         return;
     all->contests[place] = found;
     all->count += place == all->count;
-    all->fullest = found.count > all->fullest ? found.count : all->fullest;
 }
 
 static double slowness_of(const tournament *all, const standing *row)
@@ -113,10 +127,11 @@ static void write_heading(FILE *out, const contest *column)
          json_string_at(first->result, "throughput.unit"));
 }
 
-static void write_cell(FILE *out, const contest *column, const timing *timed)
+static void write_cell(FILE *out, const contest *column, const member *who, const timing *timed)
 {
     if (!timed) {
-        html(out, "<td class='figure faint'>–");
+        html(out, has_failed(who, column->at->name) ? "<td class='figure failed'>failed"
+                                                    : "<td class='figure faint'>–");
         return;
     }
     double slowness = ms_of(timed) / column->best_ms;
@@ -143,7 +158,7 @@ static void write_row(const page *self, const tournament *all, const standing *r
              as_figure(slowness).text);
     }
     for (int i = 0; i < all->count; i++)
-        write_cell(self->out, &all->contests[i], row->entries[i]);
+        write_cell(self->out, &all->contests[i], row->who, row->entries[i]);
     html(self->out, "\n");
 }
 
@@ -151,7 +166,9 @@ void write_ranking(page *self)
 {
     tournament all = {0};
     for (size_t i = 0; i < self->series_count; i++)
-        enter(&all, fullest_contest(&self->series[i]));
+        enter(&all, fullest_contest(self, &self->series[i]));
+    for (int i = 0; i < all.count; i++)
+        all.fullest = all.contests[i].count > all.fullest ? all.contests[i].count : all.fullest;
     if (all.count == 0)
         return;
 
