@@ -72,6 +72,8 @@ TEST(finds_where_caches_and_registers_run_out)
     start();
     PLOT("read", MIB, 900, 500, 480, 105, 100);
     assert_finds("bandwidth", "reads of up to 4 MiB");
+    PLOT("read", MIB, 110, 900, 480, 105, 130, 100);
+    assert_finds("bandwidth", "reads of up to 4 MiB");
     PLOT("f32", 32, 93, 100, 98, 40, 7);
     assert_finds("registers", "Up to 128 live floats");
     PLOT("f32", 32, 93, 100, 98);

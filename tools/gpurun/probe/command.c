@@ -1,5 +1,6 @@
 // gpurun probe
 #include "probe/catalogue.h"
+#include "report/host_load.h"
 #include "selection.h"
 #include "workloads/driver.h"
 
@@ -25,9 +26,11 @@ static bool run(const arguments *given, cJSON *report)
     if (!select_devices(given, false, &chosen))
         return false;
     cJSON *probes = cJSON_AddArrayToObject(report, "probes");
+    host_load before = host_load_now();
     for (int i = 0; i < chosen.count; i++)
         if (!probe_device(given, chosen.devices[i], probes))
             return false;
+    host_load_record(before, report);
     probes_passed(probes); // sets the exit status; the report is printed either way
     return true;
 }

@@ -67,6 +67,15 @@ curve_point curve_last_reaching(const curve *line, double level)
     return nowhere;
 }
 
+curve_point curve_holding_until(const curve *line, double level)
+{
+    curve_point top = curve_highest(line), last = nowhere;
+    for (int i = 0; i < line->count && (line->points[i].x < top.x || line->points[i].y >= level);
+         i++)
+        last = line->points[i];
+    return top.y >= level ? last : nowhere;
+}
+
 int curve_plateaus(const curve *line, curve_point plateaus[MAX_POINTS])
 {
     const double flat = 1.2, step = 1.3;

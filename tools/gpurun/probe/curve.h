@@ -26,6 +26,8 @@ curve_point curve_named(const curve *line, const char *category);
 // The first and the last point whose y is at least `level`.
 curve_point curve_first_reaching(const curve *line, double level);
 curve_point curve_last_reaching(const curve *line, double level);
+// From the highest point on, the last before one falls below `level`.
+curve_point curve_holding_until(const curve *line, double level);
 
 // The flat stretches of a rising staircase, each as its last x and its middle y. Returns how many.
 int curve_plateaus(const curve *line, curve_point plateaus[MAX_POINTS]);

@@ -106,10 +106,10 @@ static double memory_rate(const laboratory *lab, const char *name)
     return curve_last(lab_curve(lab, name)).y;
 }
 
-// The largest working set that is read clearly faster than memory.
+// The largest working set that is read clearly faster than memory. Noise beyond it is no cache.
 static curve_point last_cached(const laboratory *lab)
 {
-    return curve_last_reaching(lab_curve(lab, "read"), 1.15 * memory_rate(lab, "read"));
+    return curve_holding_until(lab_curve(lab, "read"), 1.15 * memory_rate(lab, "read"));
 }
 
 static void conclude_bandwidth(laboratory *lab)
