@@ -102,6 +102,32 @@ TEST(keeps_the_other_cases_when_one_fails)
     assert_field("results.2.check.status", "passed");
 }
 
+TEST(ends_a_case_that_hangs)
+{
+    copy_kernels_and_edit("array/add.cl", "s/output\\[at\\] = ADD/for (;;) "
+                                          "((global volatile ELEMENT *)output)[at] = ADD/");
+    assert_cli_refuses(1, "--timeout",
+                       "gpurun bench add/f32/20011 reduce/sum/f32/1024 --repeat=1 --no-roofline "
+                       "--kernel-dir=kernels --timeout=2");
+    assert_result("check.status", "failed");
+    assert_field("results.1.name", "reduce/sum/f32/1024");
+}
+
+TEST(profiles_and_traces_the_cases_of_all_rounds)
+{
+    cli(0, "gpurun bench add/f32/1024 --repeat=2 --profile --trace=trace.json --output=saved.json "
+           "> out.json && cmp saved.json out.json && cat out.json");
+    assert_field("profile.0.kernel", "add");
+    assert_null(cli_field("profile.1")); // the roofline's kernels are left out
+    double launches = number_at("profile.0.launches");
+    cli(0, "grep -c '\"cat\":\"kernel\"' trace.json");
+    assert_true(launches > 0 && strtod(cli_stdout(), NULL) == launches);
+    cli(0, "grep '\"cat\":\"build\"' trace.json | cut -d'\"' -f8");
+    assert_string_equal(cli_stdout(), "array/add.cl\narray/add.cl\n");
+    cli(0, "cat trace.json");
+    assert_field("traceEvents.0.name", "process_name");
+}
+
 TEST(skips_what_the_device_cannot_take)
 {
     const char *line = "gpurun bench --no-roofline --repeat=1 --memory-limit=256K";
@@ -117,11 +143,13 @@ TEST(skips_what_the_device_cannot_take)
 TEST(runs_on_all_devices)
 {
     cli(0, "POCL_DEVICES='pthread pthread' gpurun bench add/f32/1024 --device=all --no-roofline "
-           "--repeat=1");
+           "--repeat=1 --format=csv --output=all.json > all.csv && cat all.json");
     if (!cli_field("devices.1"))
         skip();
     assert_field("results.1.device.index", "1");
     assert_field("results.1.check.status", "passed");
+    cli(0, "cut -d, -f3 all.csv"); // their names are the same
+    assert_string_equal(cli_stdout(), "index\n0\n1\n");
 }
 
 TEST(finds_the_size_from_which_the_device_stays_ahead)
@@ -152,6 +180,8 @@ int main(void)
         files_test(has_every_workload_under_its_own_name),
         files_test(measures_in_rounds_against_the_roofline),
         files_test(keeps_the_other_cases_when_one_fails),
+        files_test(ends_a_case_that_hangs),
+        files_test(profiles_and_traces_the_cases_of_all_rounds),
         files_test(skips_what_the_device_cannot_take),
         files_test(runs_on_all_devices),
         cmocka_unit_test(finds_the_size_from_which_the_device_stays_ahead),

@@ -4,15 +4,21 @@
 #include "probe/probe.h"
 #include "report/host_load.h"
 #include "report/report.h"
+#include "run/observation.h"
 #include "selection.h"
 #include "workloads/driver.h"
 #include "workloads/stopwatch.h"
+
+#include <limits.h>
+
+enum { USUAL_TIMEOUT_S = 600 };
 
 static const option options[] = {
     {"quick", NULL, "only a small, an odd and a large size of each algorithm"},
     {"list", NULL, "show the cases, and run nothing"},
     {"cpu", NULL, "also time one CPU core, and find from what size the device is faster"},
     {"repeat", "N", "run every case in N rounds (default 1 to 13, by size and device)"},
+    {"timeout", "SECONDS", "fail a case that takes longer in one round (default 600; 0 for never)"},
     {"output", "FILE", "also save the report as JSON"},
     {"no-roofline", NULL, "do not measure the device's peaks"},
     {"no-check", NULL, "do not check the results"},
@@ -58,6 +64,7 @@ static bool measure_peaks(void *user, FILE *parent)
     const inquiry *asked = user;
     gpurun_context *context = NULL;
     roofline peaks;
+    gpurun_observe(NULL); // a profile or a trace is about the cases
     if (!workload_open_context(asked->given, (int)json_number_at(asked->subject, "index"),
                                &context))
         return false;
@@ -138,11 +145,21 @@ static void list_cases(const case_list *cases, cJSON *list)
     }
 }
 
+// The profile is ended here, so that the file has it too.
+static bool save(cJSON *report, output_file *saved)
+{
+    bool observed = observation_finish(report);
+    observation_close();
+    return observed && report_print(report, FORMAT_JSON, saved->stream) &&
+           output_file_commit(saved);
+}
+
 static bool run(const arguments *given, cJSON *report)
 {
     static case_list cases;
-    uint64_t rounds = 0, seed;
+    uint64_t rounds = 0, timeout_s = USUAL_TIMEOUT_S, seed;
     if (!option_number(given, "repeat", 1, MAX_SAMPLES, &rounds) ||
+        !option_number(given, "timeout", 0, INT_MAX, &timeout_s) ||
         !option_number(given, "seed", 0, UINT64_MAX, &seed) || !cases_choose(given, &cases))
         return false;
     if (option_text(given, "list")) {
@@ -151,10 +168,9 @@ static bool run(const arguments *given, cJSON *report)
     }
     const char *path = option_text(given, "output");
     output_file saved = {0};
-    bool done =
-        (!path || output_file_open(&saved, path)) &&
-        run_suite((bench_run){.given = given, .cases = &cases, .rounds = (int)rounds}, report) &&
-        (!path || (report_print(report, FORMAT_JSON, saved.stream) && output_file_commit(&saved)));
+    bench_run plan = {given, &cases, .rounds = (int)rounds, .timeout_s = (unsigned)timeout_s};
+    bool done = (!path || output_file_open(&saved, path)) && run_suite(plan, report) &&
+                (!path || save(report, &saved));
     output_file_close(&saved);
     return done;
 }

@@ -25,9 +25,14 @@ static bool is_timed(const cJSON *outcome)
     return json_at(outcome, "time_ms") && !json_at(outcome, "check.detail");
 }
 
+static bool is_cpu(const cJSON *device)
+{
+    return strcmp(json_string_at(device, "type"), "cpu") == 0;
+}
+
 static bool takes_huge_cases(const cJSON *device)
 {
-    return !cJSON_IsTrue(json_at(device, "memory.shared_with_host")) &&
+    return !is_cpu(device) && !cJSON_IsTrue(json_at(device, "memory.shared_with_host")) &&
            json_number_at(device, "memory.global_bytes") >= HUGE_BYTES;
 }
 
@@ -171,6 +176,7 @@ static bool run_cases(void *user, FILE *parent)
     gpurun_context *context = NULL;
     int device = (int)json_number_at(run->device, "index");
     while (plan->next < run->cases->count) {
+        worker_limit(run->timeout_s);
         if (!context && !workload_open_context(run->given, device, &context))
             return false;
         cJSON *outcome = run_case(plan, context);
@@ -236,12 +242,11 @@ static void sum_up(cJSON *result)
 
 void rounds_run(bench_run *run)
 {
-    bool on_cpu = strcmp(json_string_at(run->device, "type"), "cpu") == 0;
     schedule plan = {
         .run = run,
-        .round_count = run->rounds ? run->rounds
-                       : on_cpu    ? QUICK_CPU_ROUNDS
-                                   : ROUNDS,
+        .round_count = run->rounds           ? run->rounds
+                       : is_cpu(run->device) ? QUICK_CPU_ROUNDS
+                                             : ROUNDS,
     };
     for (; plan.round < plan.round_count; plan.round++) {
         plan.next = -1;

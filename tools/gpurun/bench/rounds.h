@@ -10,6 +10,7 @@ typedef struct {
     const case_list *cases;
     const cJSON *device; // as `gpurun devices` describes it
     int rounds;          // 0 to choose
+    unsigned timeout_s;  // for one case in one round; 0 for none
     // For each case: its result, or {"name", "device", "reason"} if the device cannot take it, or
     // NULL if it is not meant for such a device. The caller owns them.
     cJSON *outcomes[MAX_CASES];

@@ -20,6 +20,12 @@ void worker_send(FILE *parent, const cJSON *message)
     free(line);
 }
 
+void worker_limit(unsigned seconds)
+{
+    signal(SIGALRM, SIG_DFL);
+    alarm(seconds);
+}
+
 // Its last message tells a child that finished from one that a driver made exit.
 static _Noreturn void be_child(bool (*work)(void *user, FILE *parent), void *user, FILE *parent)
 {
@@ -50,6 +56,8 @@ static cJSON *listen_to(FILE *child, void (*receive)(void *user, cJSON *message)
 
 static bool judge_end(const cJSON *last, int how)
 {
+    if (!last && WIFSIGNALED(how) && WTERMSIG(how) == SIGALRM)
+        return fail(EXIT_DEVICE_FAILED, "it did not end in time (--timeout)");
     if (!last && WIFSIGNALED(how))
         return fail(EXIT_DEVICE_FAILED, "its process crashed: %s", strsignal(WTERMSIG(how)));
     if (!last)

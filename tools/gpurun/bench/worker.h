@@ -14,4 +14,7 @@ bool worker_run(bool (*work)(void *user, FILE *parent), void (*receive)(void *us
 
 void worker_send(FILE *parent, const cJSON *message);
 
+// In the child, which is ended unless it finishes or calls this again within that time. 0 is never.
+void worker_limit(unsigned seconds);
+
 #endif

@@ -25,13 +25,8 @@ static void try_device(const gpurun_device *device, cJSON *results)
         workload_measure(&given, results))
         return;
 
-    cJSON *result = cJSON_CreateObject();
-    cJSON_AddStringToObject(result, "name", "reduce");
-    cJSON_AddItemToObject(result, "device", json_device(device));
-    cJSON *check = cJSON_AddObjectToObject(result, "check");
-    cJSON_AddStringToObject(check, "status", "failed");
-    cJSON_AddItemToObject(check, "detail", json_text(failure_message()));
-    cJSON_AddItemToArray(results, result);
+    cJSON_AddItemToArray(results,
+                         json_failed_result(words[0], json_device(device), failure_message()));
     failure_clear();
 }
 

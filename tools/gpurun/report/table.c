@@ -80,6 +80,7 @@ static const struct {
       {"noise_%", "noise_percent", false},
       {"base_device", "base_device", false},
       {"new_device", "new_device", false},
+      {"index", "device_index", true},
       {"detail", "detail", true}}},
     {"tuning",
      false,
@@ -183,20 +184,37 @@ static void print_cell(const layout *table, int index, const char *text)
     }
 }
 
+static void add_column(layout *table, const cJSON *rows, const column *field)
+{
+    bool present = !field->optional;
+    size_t width = strlen(field->heading);
+    for (const cJSON *row = rows->child; row; row = row->next) {
+        char text[CELL_SIZE];
+        cell_text(row, field, text);
+        present = present || text[0];
+        width = strlen(text) > width ? strlen(text) : width;
+    }
+    table->columns[table->count] = *field;
+    table->widths[table->count] = (int)width;
+    table->count += present;
+}
+
+// Devices of one model have neighbouring indices, and so neighbouring rows.
+static bool has_namesakes(const cJSON *rows)
+{
+    for (const cJSON *row = rows->child; row->next; row = row->next)
+        if (json_same_string(row, row->next, "device.name") &&
+            json_number_at(row, "device.index") < json_number_at(row->next, "device.index"))
+            return true;
+    return false;
+}
+
 static void measure(layout *table, const cJSON *rows, const column *columns)
 {
     for (const column *field = columns; field->heading; field++) {
-        bool present = !field->optional;
-        size_t width = strlen(field->heading);
-        for (const cJSON *row = rows->child; row; row = row->next) {
-            char text[CELL_SIZE];
-            cell_text(row, field, text);
-            present = present || text[0];
-            width = strlen(text) > width ? strlen(text) : width;
-        }
-        table->columns[table->count] = *field;
-        table->widths[table->count] = (int)width;
-        table->count += present;
+        add_column(table, rows, field);
+        if (strcmp(field->path, "device.name") == 0 && has_namesakes(rows))
+            add_column(table, rows, &(column){"index", "device.index", false});
     }
 }
 

@@ -90,7 +90,7 @@ bool observation_finish(cJSON *report)
 {
     if (!journal)
         return true;
-    if (failure_status() != EXIT_DONE)
+    if (failure_status() > EXIT_CHECK_FAILED) // a regression still has its report
         return false;
     replay();
     if (profiling)
@@ -105,5 +105,6 @@ void observation_close(void)
     gpurun_observe(NULL);
     if (journal)
         fclose(journal);
+    journal = NULL;
     output_file_close(&trace);
 }
