@@ -38,6 +38,18 @@ TEST(weighs_the_change_against_threshold_and_spread)
                        cases[i][2], cases[i][3]);
 }
 
+TEST(does_not_pass_a_doubtful_slowdown_in_silence)
+{
+    made_up quick = {.samples = "10, 13, 13"}, slow = {.samples = "13, 13, 13"};
+    assert_verdict(slow, quick, "--strict", "inconclusive");
+    assert_field("summary.text", "No regression: 1 inconclusive");
+    assert_verdict(quick, slow, "", "inconclusive");
+    assert_field("summary.text", "Possible regression: 1 inconclusive");
+    assert_contains(cli_stderr(), "warning: 1 may be slower (add/f32/1024 first)");
+    assert_cli_refuses(1, "may be slower", "gpurun compare base.json new.json --strict --profile");
+    assert_field("summary.suspect", "1");
+}
+
 TEST(does_not_take_one_process_for_many)
 {
     made_up base = {.samples = "10, 10, 10, 10", .one_run = true, .device = "Chip"}, next = base;
@@ -81,6 +93,7 @@ TEST(fails_for_what_is_missing_but_not_for_what_is_new)
     assert_cli_refuses(1, "1 missing", "gpurun compare more.json one.json");
     assert_field("comparisons.0.name", "scan/9");
     assert_cli_refuses(1, "1 missing", "gpurun compare two.json one.json");
+    assert_field("comparisons.0.device_index", "1");
     cli(0, "gpurun compare one.json - < more.json");
     assert_field("summary.text", "No regression: 1 same, 1 new");
 }
@@ -116,6 +129,9 @@ TEST(compares_real_runs)
     cli(0, "gpurun compare a.json a.json && gpurun compare b.json b.json");
     cli(0, "gpurun add --size=4096 | gpurun compare b.json - --threshold=100000");
     assert_field("summary.same", "1");
+    cli(1, "gpurun bench add/f32/1024 add/f32/4096 --no-roofline --repeat=1 --memory-limit=32K | "
+           "gpurun compare b.json -");
+    assert_contains(cli_field("comparisons.0.detail"), "does not fit");
     cli(0, "(printf '\\357\\273\\277'; sed 's/$/\\r/' a.json) | gpurun compare a.json -");
     assert_field("comparisons.0.ratio", "1");
 }
@@ -157,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         files_test(weighs_the_change_against_threshold_and_spread),
+        files_test(does_not_pass_a_doubtful_slowdown_in_silence),
         files_test(does_not_take_one_process_for_many),
         files_test(tells_a_busy_host_from_slower_code),
         files_test(fails_for_what_is_missing_but_not_for_what_is_new),

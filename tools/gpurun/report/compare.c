@@ -7,6 +7,7 @@
 
 static const option options[] = {
     {"threshold", "PERCENT", "the least change that counts (default 10, and 25 on a CPU)"},
+    {"strict", NULL, "also fail if a case looks slower, but noise could explain it"},
     {0},
 };
 
@@ -18,7 +19,11 @@ enum { MOST_SIDE_BY_SIDE = 256 }; // pairs of devices
 typedef struct {
     double threshold; // NaN to choose by device
     bool gate;        // the reports share a device
+    bool strict;
+    bool namesakes; // one of the reports has several devices of one model
     cJSON *cases[VERDICTS];
+    int suspects; // inconclusive cases that look slower
+    const char *first_suspect;
 } comparison;
 
 static bool read_threshold(const arguments *given, double *threshold)
@@ -40,6 +45,16 @@ static cJSON *device_of(const subject *about)
     return about ? json_text(json_string_at(about->device, "name")) : cJSON_CreateNull();
 }
 
+static const char *detail_of(const judgement *made, const char *name, side next)
+{
+    if (made->outcome == FAILED)
+        return json_string_at(next.runs->item, "check.detail");
+    const entry *skipped = next.device ? entry_find(&next.device->lists[SKIPPED], name) : NULL;
+    if (made->outcome == MISSING && skipped)
+        return json_string_at(skipped->item, "reason");
+    return made->by_processor_time ? "processor time, as the host may have been busy" : NULL;
+}
+
 static void add_case(comparison *all, const char *name, side base, side next)
 {
     bool on_cpu = subject_is_cpu(base.device ? base.device : next.device);
@@ -50,16 +65,20 @@ static void add_case(comparison *all, const char *name, side base, side next)
     cJSON_AddStringToObject(item, "verdict", verdict_names[made.outcome]);
     cJSON_AddItemToObject(item, "base_device", device_of(base.device));
     cJSON_AddItemToObject(item, "new_device", device_of(next.device));
+    if (all->namesakes)
+        cJSON_AddItemToObject(
+            item, "device_index",
+            json_figure(json_number_at((next.device ? next : base).device->device, "index")));
     cJSON_AddItemToObject(item, "base_ms", json_figure(made.base_ms));
     cJSON_AddItemToObject(item, "new_ms", json_figure(made.new_ms));
     cJSON_AddItemToObject(item, "ratio", json_figure(made.new_ms / made.base_ms));
     cJSON_AddItemToObject(item, "threshold_percent", json_figure(100 * threshold));
     cJSON_AddItemToObject(item, "noise_percent", json_figure(round(100 * made.noise)));
-    if (made.by_processor_time)
-        cJSON_AddStringToObject(item, "detail", "processor time, as the host may have been busy");
-    if (made.outcome == FAILED)
-        cJSON_AddItemToObject(item, "detail",
-                              json_text(json_string_at(next.runs->item, "check.detail")));
+    const char *detail = detail_of(&made, name, next);
+    if (detail)
+        cJSON_AddItemToObject(item, "detail", json_text(detail));
+    if (made.suspect && all->suspects++ == 0)
+        all->first_suspect = name;
 }
 
 // Either may be NULL.
@@ -99,8 +118,18 @@ static const subject *partner_of(const subject *one, const subjects *own, const 
     return NULL;
 }
 
+static bool has_namesakes(const subjects *all)
+{
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (alike(&all->at[i], &all->at[j]))
+                return true;
+    return false;
+}
+
 static bool compare_reports(comparison *all, const subjects *base, const subjects *next)
 {
+    all->namesakes = has_namesakes(base) || has_namesakes(next);
     for (size_t i = 0; i < base->count; i++)
         all->gate = all->gate || partner_of(&base->at[i], base, next);
     if (!all->gate && base->count * next->count > MOST_SIDE_BY_SIDE)
@@ -116,7 +145,24 @@ static bool compare_reports(comparison *all, const subjects *base, const subject
     return true;
 }
 
-// Also sets the exit status.
+static void set_exit_status(const comparison *all, bool regressed, const char *counts,
+                            const cJSON *worst)
+{
+    char doubt[512];
+    snprintf(doubt, sizeof doubt,
+             "%d may be slower (%.256s first), but noise could explain it; add runs to both files "
+             "with >>, best on an idle host",
+             all->suspects, all->suspects ? all->first_suspect : "");
+    if (!all->gate)
+        fputs("gpurun: the reports share no device, so nothing counts as a regression\n", stderr);
+    else if (regressed)
+        failure_record(EXIT_CHECK_FAILED, "%s (%s first)", counts, json_string_at(worst, "name"));
+    else if (all->suspects && all->strict)
+        failure_record(EXIT_CHECK_FAILED, "%s", doubt);
+    else if (all->suspects)
+        fprintf(stderr, "gpurun: warning: %s\n", doubt);
+}
+
 static void conclude(const comparison *all, cJSON *report)
 {
     cJSON *summary = cJSON_AddObjectToObject(report, "summary");
@@ -135,17 +181,15 @@ static void conclude(const comparison *all, cJSON *report)
     }
     char text[320];
     snprintf(text, sizeof text, "%s: %s",
-             !all->gate    ? "Different devices, so no gate"
-             : regressions ? "Regression"
-                           : "No regression",
+             !all->gate      ? "Different devices, so no gate"
+             : regressions   ? "Regression"
+             : all->suspects ? "Possible regression"
+                             : "No regression",
              counts);
+    cJSON_AddNumberToObject(summary, "suspect", all->suspects);
     cJSON_AddBoolToObject(summary, "gate", all->gate);
     cJSON_AddStringToObject(summary, "text", text);
-    if (all->gate && regressions)
-        failure_record(EXIT_CHECK_FAILED, "%s (%s first)", counts,
-                       json_string_at(cases->child, "name"));
-    if (!all->gate)
-        fputs("gpurun: the reports share no device, so nothing counts as a regression\n", stderr);
+    set_exit_status(all, regressions, counts, cases->child);
 }
 
 static bool load_results(subjects *all, const char *path)
@@ -162,7 +206,7 @@ static bool run(const arguments *given, cJSON *report)
 {
     if (given->file_count != 2)
         return fail_input("compare takes two reports; usage: gpurun compare BASE.json NEW.json");
-    comparison all = {0};
+    comparison all = {.strict = option_text(given, "strict")};
     for (int kind = 0; kind < VERDICTS; kind++)
         all.cases[kind] = cJSON_CreateArray();
     subjects base = {0}, next = {0};

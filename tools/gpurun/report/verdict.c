@@ -94,7 +94,7 @@ static void allow_for_load(judgement *made, const samples *before, const samples
     verdict by_clock = made->outcome;
     if (fmin(made->base_ms, made->new_ms) >= SHORT_MS) {
         *made = (judgement){weigh(base_ms, new_ms, threshold, BUSY_NOISE), base_ms, new_ms,
-                            BUSY_NOISE, true};
+                            BUSY_NOISE, .by_processor_time = true};
         if (by_clock == SLOWER && made->outcome != SLOWER)
             made->outcome = INCONCLUSIVE;
     } else if (by_clock != SAME && weigh(base_ms, new_ms, threshold, 0) != by_clock) {
@@ -114,8 +114,10 @@ judgement judge(side base, side next, double threshold, bool same_device)
     }
     made.noise = fmax(noise_of(&before, base.device), noise_of(&after, next.device));
     made.outcome = weigh(made.base_ms, made.new_ms, threshold, made.noise);
+    bool clock_slower = made.new_ms > made.base_ms;
     bool quiet = base.device->load < BUSY_HOST && next.device->load < BUSY_HOST;
     if (!quiet && same_device && before.has_processor_times && after.has_processor_times)
         allow_for_load(&made, &before, &after, threshold);
+    made.suspect = made.outcome == INCONCLUSIVE && (clock_slower || made.new_ms > made.base_ms);
     return made;
 }

@@ -12,6 +12,7 @@ typedef struct {
     double base_ms, new_ms; // NaN where there is none
     double noise;           // as a share of the time, like the threshold
     bool by_processor_time; // the times are those, summed over the cores
+    bool suspect;           // inconclusive, and slower by some measure
 } judgement;
 
 // One side of a comparison: the runs of a case, or NULL, and whose they are.
