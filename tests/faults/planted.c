@@ -1,5 +1,5 @@
 // Makes the mistake that its argument names, after compiling and running a kernel as the tests do.
-// tools/check-sanitizers expects a report of each, so its suppressions cannot hide ours.
+// tools/check-sanitizers expects a report of each, so what it lets PoCL leak hides nothing of ours.
 #include <gpurun/gpurun.h>
 
 #include <limits.h>
@@ -8,14 +8,14 @@
 #include <string.h>
 
 static const char *mistake;
-static volatile int shared = INT_MAX;
+static volatile int shared;
 
 static bool makes(const char *name)
 {
     return strcmp(mistake, name) == 0;
 }
 
-static void *work(void *context)
+static void add_once(gpurun_context *context)
 {
     cl_mem buffer = NULL;
     gpurun_span span = {0};
@@ -32,10 +32,17 @@ static void *work(void *context)
         clReleaseMemObject(buffer);
     if (!makes("malloc"))
         free(host);
-    return NULL; // NOLINT(clang-analyzer-unix.Malloc)
+} // NOLINT(clang-analyzer-unix.Malloc)
+
+// Several times, because a stale pointer in the compiler's memory can hide a single leak.
+static void *work(void *context)
+{
+    shared = INT_MAX; // the race, before any of the driver's locks can order the threads
+    for (int i = 0; i < 8; i++)
+        add_once(context);
+    return NULL;
 }
 
-// In threads, whose stacks keep no stale pointer that would pass for a reference.
 int main(int argc, char **argv)
 {
     mistake = argc > 1 ? argv[1] : "";
