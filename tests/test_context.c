@@ -1,4 +1,5 @@
 // Opening contexts: on a selected device, around the caller's queue, and in several threads.
+#include "runtime/context.h"
 #include "shapes.h"
 
 #include <pthread.h>
@@ -114,6 +115,21 @@ TEST(works_again_after_a_trim)
     assert_int_equal(small_sum(default_context(), NULL), 499500);
 }
 
+TEST(clears_the_mail_before_a_tag_repeats)
+{
+    cl_mem mail;
+    cl_uint first, tag;
+    cl_ulong word;
+    assert_ok(gpurun_mailboxes(default_context(), 1, &mail, &first));
+    assert_ok(gpurun_fill(default_context(), mail, 0, sizeof word, 0xff));
+    do {
+        assert_ok(gpurun_mailboxes(default_context(), 1, &mail, &tag));
+        expect(tag > 0 && tag < 1 << 22, "a word has no room for the tag %u", tag);
+    } while (tag != first);
+    assert_ok(gpurun_download(default_context(), mail, 0, &word, sizeof word));
+    assert_int_equal(word, 0);
+}
+
 static void *sum_in_own_context(void *sum)
 {
     gpurun_context *context;
@@ -147,6 +163,7 @@ int main(void)
         cmocka_unit_test(refuses_wrong_settings),
         cmocka_unit_test(notices_tuning_that_nothing_uses),
         cmocka_unit_test(works_again_after_a_trim),
+        cmocka_unit_test(clears_the_mail_before_a_tag_repeats),
         cmocka_unit_test(keeps_threads_apart),
     };
     return cmocka_run_group_tests(tests, NULL, close_contexts);
