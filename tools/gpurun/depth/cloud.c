@@ -1,14 +1,12 @@
 #include "depth/cloud.h"
 
-#include <string.h>
-#include <strings.h>
+#include "formats/file_name.h"
 
 enum { VERTEX_BYTES = offsetof(gpurun_point, views) };
 
 bool names_a_cloud(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ".ply") == 0;
+    return has_extension(path, ".ply");
 }
 
 bool cloud_open(cloud *self, const char *path)

@@ -2,6 +2,7 @@
 
 #include "depth/scene.h"
 #include "failure.h"
+#include "formats/file_name.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -195,7 +196,7 @@ void dataset_close(dataset *self)
 
 static bool answers_to(const char *name, const char *wanted)
 {
-    const char *dot = strrchr(name, '.'), *end = dot ? dot : name + strlen(name), *digits = end;
+    const char *end = extension_of(name), *digits = end;
     if (span_is((span){name, end}, wanted))
         return true;
     while (digits > name && isdigit((unsigned char)digits[-1]))

@@ -1,7 +1,7 @@
 #include "formats/array_format.h"
 
-#include <string.h>
-#include <strings.h>
+#include "formats/file_name.h"
+
 #include <sys/mman.h>
 
 array_format array_format_of(const char *path)
@@ -21,9 +21,8 @@ array_format array_format_of(const char *path)
         {".jpeg", {.encoding = ARRAY_JPEG}},
         {".pfm", {.encoding = ARRAY_PFM}},
     };
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof known / sizeof *known; i++)
-        if (strcasecmp(extension, known[i].extension) == 0)
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (has_extension(path, known[i].extension))
             return known[i].format;
     return (array_format){.encoding = ARRAY_UNKNOWN};
 }

@@ -49,12 +49,6 @@ static bool load_array(const char *path, host_array *mesh)
     return mesh_count(mesh) <= GPURUN_MAX_TRIANGLES ? array_to_f32(mesh) : too_many(path);
 }
 
-bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
 static bool load_model(const char *path, host_array *mesh)
 {
     spool file = {.name = path}, triangles = {.name = path};

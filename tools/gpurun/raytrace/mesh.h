@@ -3,6 +3,7 @@
 #ifndef CLI_RAYTRACE_MESH_H
 #define CLI_RAYTRACE_MESH_H
 
+#include "formats/file_name.h"
 #include "formats/spool.h"
 #include "raytrace/vector.h"
 #include "workloads/workload.h"
@@ -30,7 +31,6 @@ bool triangles_add(spool *triangles, const float a[3], const float b[3], const f
 // Splits a polygon, concave or not, into `count` - 2 triangles. It may reorder the corners.
 bool triangles_add_polygon(spool *triangles, const float **corners, size_t count);
 bool ply_read(const spool *file, spool *triangles);
-bool has_extension(const char *path, const char *extension);
 bool assimp_read(const spool *file, spool *triangles);
 
 // A knot among balls on a floor, in exactly that many triangles.

@@ -1,9 +1,10 @@
 // The plan that a command line gives: one launch, or a job file with a few things overridden.
 #include "run/plan.h"
 
+#include "formats/file_name.h"
+
 #include <fnmatch.h>
 #include <string.h>
-#include <strings.h>
 
 const char *plan_path(const test_plan *test, const char *path)
 {
@@ -104,8 +105,7 @@ bool plan_from_arguments(const arguments *given, test_plan **tests)
 {
     if (given->file_count == 0)
         return fail_input("run needs a kernel file or a .json job file; see `gpurun run --help`");
-    const char *extension = strrchr(given->files[0], '.');
-    bool is_job = extension && strcasecmp(extension, ".json") == 0;
+    bool is_job = has_extension(given->files[0], ".json");
     bool valid = is_job ? plan_job(given, tests) : plan_one_launch(given, tests);
     for (test_plan *test = valid ? *tests : NULL; valid && test; test = test->next)
         valid = read_common(given, test);

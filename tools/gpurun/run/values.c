@@ -1,6 +1,7 @@
 #include "run/values.h"
 
 #include "formats/array_format.h"
+#include "formats/file_name.h"
 #include "formats/number.h"
 #include "run/expression.h"
 #include "workloads/input.h"
@@ -185,9 +186,9 @@ static bool fill_array(const value_scope *scope, const char *fill, const host_ar
 
 static bool names_a_file(const char *fill)
 {
-    const char *extension = strrchr(fill, '.');
+    const char *extension = extension_of(fill);
     return strcmp(fill, "-") == 0 ||
-           (extension && isalpha((unsigned char)extension[1]) && !value_count_numbers(fill));
+           (*extension && isalpha((unsigned char)extension[1]) && !value_count_numbers(fill));
 }
 
 static bool declared_array(const value_scope *scope, declaration parts, host_array *array)

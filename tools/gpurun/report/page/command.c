@@ -1,10 +1,9 @@
 #include "command.h"
+#include "formats/file_name.h"
 #include "formats/output_file.h"
 #include "report/page/page.h"
 
 #include <limits.h>
-#include <string.h>
-#include <strings.h>
 
 // The lines of page.css, and then NULL.
 extern const char *const page_style[];
@@ -96,11 +95,10 @@ static bool check_usage(const arguments *given, const char *path)
     if (given->file_count == 0 || !path)
         return fail_input("report needs reports and --output; usage: gpurun report REPORT.json.. "
                           "--output=page.html");
-    const char *extension = strrchr(path, '.');
     for (int i = 0; i < given->file_count; i++)
         if (output_file_replaces(path, given->files[i]))
             return fail_input("the page would replace the report %s", given->files[i]);
-    if (extension && strcasecmp(extension, ".json") == 0) // as `--output *.json` would give
+    if (has_extension(path, ".json")) // as `--output *.json` would give
         return fail_input("the page is HTML, so --output cannot be %s", path);
     return true;
 }
