@@ -57,14 +57,8 @@ bool records_line_ended(records *self)
 bool records_next_line(records *self)
 {
     while (!span_is_empty(self->rest)) {
-        const char *end = self->rest.begin;
-        while (end < self->rest.end && *end != '\n' && *end != '\r')
-            end++;
-        self->line = (span){self->rest.begin, end};
+        self->line = take_line(&self->rest);
         self->line_number++;
-        self->rest.begin = end;
-        span_take(&self->rest, "\r");
-        span_take(&self->rest, "\n");
         if (!records_line_ended(self) && *self->line.begin != '#')
             return true;
     }

@@ -5,19 +5,12 @@
 #include "formats/number.h"
 #include "formats/reorder.h"
 
-#include <ctype.h>
-
 static const bool little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 
 static bool take_number(span *rest, gpurun_type type, void *element)
 {
-    while (!span_is_empty(*rest) && isspace((unsigned char)*rest->begin))
-        rest->begin++;
-    const char *begin = rest->begin;
-    while (!span_is_empty(*rest) && !isspace((unsigned char)*rest->begin))
-        rest->begin++;
     number value;
-    return number_parse((span){begin, rest->begin}, &value) && number_store(&value, type, element);
+    return number_parse(take_word(rest), &value) && number_store(&value, type, element);
 }
 
 bool image_decode_pfm(span bytes, image_layout *layout, spool *pixels)

@@ -2,6 +2,7 @@
 #ifndef CLI_SPAN_H
 #define CLI_SPAN_H
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
@@ -48,6 +49,30 @@ static inline bool span_take(span *text, const char *prefix)
 static inline bool span_starts_with_digit(span text)
 {
     return !span_is_empty(text) && *text.begin >= '0' && *text.begin <= '9';
+}
+
+// Without its LF, CRLF or CR.
+static inline span take_line(span *text)
+{
+    span line = {text->begin, text->begin};
+    while (line.end < text->end && *line.end != '\n' && *line.end != '\r')
+        line.end++;
+    text->begin = line.end;
+    span_take(text, "\r");
+    span_take(text, "\n");
+    return line;
+}
+
+// Empty if only white space is left.
+static inline span take_word(span *line)
+{
+    while (!span_is_empty(*line) && isspace((unsigned char)*line->begin))
+        line->begin++;
+    span word = {line->begin, line->begin};
+    while (word.end < line->end && !isspace((unsigned char)*word.end))
+        word.end++;
+    line->begin = word.end;
+    return word;
 }
 
 #endif

@@ -22,17 +22,6 @@ bool text_is_formula_error(span text)
     return false;
 }
 
-static span take_line(span *text)
-{
-    span line = {text->begin, text->begin};
-    while (line.end < text->end && *line.end != '\n' && *line.end != '\r')
-        line.end++;
-    text->begin = line.end;
-    span_take(text, "\r");
-    span_take(text, "\n");
-    return line;
-}
-
 // A '#' that touches a value, as in "1.#INF", is part of it.
 static span without_comment(span line)
 {

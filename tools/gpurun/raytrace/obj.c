@@ -6,7 +6,6 @@
 
 #include "failure.h"
 #include "formats/number.h"
-#include "raytrace/words.h"
 
 #include <inttypes.h>
 #include <stdio.h>

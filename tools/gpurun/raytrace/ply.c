@@ -4,7 +4,6 @@
 #include "formats/number.h"
 #include "raytrace/mesh.h"
 #include "raytrace/ply_header.h"
-#include "raytrace/words.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,6 @@
 
 #include "command.h"
 #include "formats/number.h"
-#include "raytrace/words.h"
 
 static gpurun_type type_named(span word)
 {
