@@ -157,9 +157,9 @@ static bool is_being_expanded(const source_file *file)
 static gpurun_status expand_include(const expansion *work, const source_file *from,
                                     const char *operand, int depth)
 {
-    size_t length = strcspn(operand + 1, "\">\n");
-    if ((*operand != '"' && *operand != '<') || !operand[1 + length] ||
-        operand[1 + length] == '\n') {
+    bool opens = *operand == '"' || *operand == '<';
+    size_t length = opens ? strcspn(operand + 1, "\">\n") : 0;
+    if (!opens || !operand[1 + length] || operand[1 + length] == '\n') {
         fputs("#error \"#include needs a file name in quotes or angle brackets\"\n", work->out);
         return GPURUN_OK;
     }
