@@ -31,6 +31,8 @@ test_names = [
   'context',
   'memory',
   'vendor',
+  'whole_outputs',
+  'odd_inputs',
   'array_writer',
   'npy',
   'text',

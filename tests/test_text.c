@@ -91,9 +91,9 @@ static void does_not_guess_at_commas(void **state)
 {
     (void)state;
     refuses("value\n1,5\n2,25\n", 0, "line 2: '1,5' may be one number or several");
-    refuses("1,5\n2,05\n", 0, "'sep=;'");
+    refuses("1,5\n2,05\n", 0, "--commas=decimals");
     refuses("1,234\n12,000\n", 0, "thousands");
-    refuses("1\n2,5\n", 0, "'sep=;'");
+    refuses("1\n2,5\n", 0, "--commas=decimals");
     refuses("\"1,234\",5\n", 0, "'1,234' may mark decimals or thousands");
     refuses("3;4.000\n", 0, "'4.000' may mark decimals or thousands");
     refuses("1.234;2,5\n", 0, "different decimal marks");
@@ -102,6 +102,23 @@ static void does_not_guess_at_commas(void **state)
     refuses("1,5 2,5\n", 0, "separated by spaces");
     reads("sep=;\n1,5\n2,05\n", 0, "f64 [2] 1.5 2.05");
     reads("sep=,\n1,5\n2,05\n", 0, "i64 [2 2] 1 5 2 5");
+}
+
+static void takes_the_users_word_for_commas(void **state)
+{
+    (void)state;
+    array_text_commas(COMMAS_DECIMALS);
+    reads("1,5\n2,25\n3\n", 0, "f64 [3] 1.5 2.25 3");
+    reads("1,5 2,5\n", 0, "f64 [2] 1.5 2.5");
+    reads("\"1,234\"\t5\n", 0, "f64 [2] 1.234 5");
+    reads("sep=,\n1,5\n", 0, "i64 [2] 1 5");
+    refuses("3;4.000\n", 0, "'4.000' has a '.'");
+    refuses("1,2,3\n", 0, "not a number");
+    array_text_commas(COMMAS_COLUMNS);
+    reads("value\n1,5\n2,05\n", 0, "i64 [2 2] 1 5 2 5");
+    reads("1.5 2\n", 0, "f64 [2] 1.5 2");
+    refuses("1,5;2\n", 0, "'1,5' has a ','");
+    array_text_commas(COMMAS_UNSTATED);
 }
 
 static void assert_round_trip(gpurun_type type, uint64_t bits)
@@ -146,8 +163,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         files_test(reads_a_table_however_it_was_saved), files_test(infers_shape_and_type),
         files_test(checks_values_against_the_type),     files_test(never_drops_damaged_data),
-        files_test(does_not_guess_at_commas),           cmocka_unit_test(floats_survive_as_text),
-        cmocka_unit_test(rounds_to_16_bits_once),
+        files_test(does_not_guess_at_commas),           files_test(takes_the_users_word_for_commas),
+        cmocka_unit_test(floats_survive_as_text),       cmocka_unit_test(rounds_to_16_bits_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

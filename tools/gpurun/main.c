@@ -1,5 +1,7 @@
 #include "command.h"
 #include "driver_cache.h"
+#include "formats/array_file.h"
+#include "formats/output_file.h"
 #include "report/report.h"
 #include "run/junit.h"
 #include "run/observation.h"
@@ -7,7 +9,6 @@
 #include <gpurun/context.h>
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static bool print(const arguments *given, const cJSON *report, int format)
@@ -21,9 +22,11 @@ static bool execute_command(const command *chosen, int argc, char **argv)
 {
     cJSON *report = report_create(argc, argv); // before the parser reorders them
     arguments given;
-    int format = FORMAT_JSON;
-    bool done =
-        arguments_parse(chosen, argc, argv, &given) && option_choice(&given, "format", &format);
+    int format = FORMAT_JSON, commas = -1;
+    bool done = arguments_parse(chosen, argc, argv, &given) &&
+                option_choice(&given, "format", &format) &&
+                option_choice(&given, "commas", &commas);
+    array_text_commas(COMMAS_COLUMNS + commas);
     if (done && option_text(&given, "help")) {
         help_print(chosen, stdout);
     } else if (done) {
@@ -65,7 +68,7 @@ int main(int argc, char **argv)
         help_print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
-    signal(SIGXFSZ, SIG_IGN); // a file size limit then gives an error that names the file
+    output_files_guard();
     dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout))
         failure_record(EXIT_BAD_INPUT, "cannot write the report: %s", strerror(errno));

@@ -95,6 +95,9 @@ static bool read_lens(model *self, records *file)
         !records_whole(file, "the height", 8, &height) ||
         !records_reals(file, "the parameters", values, lens_models[kind].parameters))
         return false;
+    if (!file->binary && !records_line_ended(file) && *file->line.begin != '#')
+        return records_fail(file, "%s has %u parameters, and the line has more",
+                            lens_models[kind].name, lens_models[kind].parameters);
     const double *centre = values + lens_models[kind].focals;
     for (const double *each = centre + 2; each < values + COUNT_OF(values); each++)
         if (*each != 0)

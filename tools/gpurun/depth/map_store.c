@@ -70,10 +70,9 @@ static bool save_parts(const host_array *map, const char *const paths[2])
         done = !paths[i] || (open_part(paths[i], parts[i], map ? picture_height(map) : 1,
                                        map ? picture_width(map) : 1, &writers[i]) &&
                              (!map || write_part(writers[i], parts[i], is_png(paths[i]), map)));
-    for (int i = 0; i < 2; i++) {
-        done = done && (!map || !writers[i] || array_writer_commit(writers[i]));
+    done = done && (!map || array_writers_commit(writers, 2));
+    for (int i = 0; i < 2; i++)
         array_writer_close(writers[i]);
-    }
     return done;
 }
 

@@ -17,11 +17,20 @@ typedef struct {
     array_shape shape;
     size_t count;
     bool is_text;
-    size_t text_columns; // `shape` does not tell one row of text from one column
-    const void *data;    // never NULL
-    void *mapping;       // the page-aligned memory mapping that holds `data`
+    size_t text_columns;   // `shape` does not tell one row of text from one column
+    char text_header[128]; // the start of its labels, if each column has one, with commas between
+    const void *data;      // never NULL
+    void *mapping;         // the page-aligned memory mapping that holds `data`
     size_t mapping_size;
 } host_array;
+
+// What a comma stands for in all text that is read from now on. A "sep=" line has the last word.
+typedef enum { COMMAS_UNSTATED, COMMAS_COLUMNS, COMMAS_DECIMALS } comma_use;
+void array_text_commas(comma_use use);
+#define COMMAS_OPTION                                                                              \
+    {                                                                                              \
+        "commas", "columns|decimals", "whether 1,5 in text input is two numbers or one"            \
+    }
 
 // Reads `path`, or stdin for "-". `type` is the user's --type, or 0.
 bool array_load(const char *path, gpurun_type type, host_array *array);
@@ -38,6 +47,8 @@ bool array_writer_open(const char *path, gpurun_type type, const array_shape *sh
                        array_writer **writer);
 bool array_writer_append(array_writer *writer, const void *elements, size_t count);
 bool array_writer_commit(array_writer *writer);
+// For the files of one result: all appear, or none. NULLs are passed over.
+bool array_writers_commit(array_writer *const *writers, size_t count);
 // Frees the writer, and discards the file unless it was committed. NULL is fine.
 void array_writer_close(array_writer *writer);
 

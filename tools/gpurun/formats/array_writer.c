@@ -105,18 +105,28 @@ bool array_writer_append(array_writer *writer, const void *elements, size_t coun
     else if (count > 0)
         fwrite(elements, gpurun_type_size(writer->type), count, writer->file.stream);
     writer->written += count;
-    if (writer->written ==
-        writer->count) // a full disk must show before any sibling file is committed
-        fflush(writer->file.stream);
     return written && output_file_check(&writer->file);
+}
+
+bool array_writers_commit(array_writer *const *writers, size_t count)
+{
+    output_file *first = NULL, **link = &first;
+    for (size_t i = 0; i < count; i++) {
+        array_writer *writer = writers[i];
+        if (!writer)
+            continue;
+        if (writer->written < writer->count)
+            return fail_input("cannot write %s: only %zu of its %zu elements were given",
+                              writer->file.name, writer->written, writer->count);
+        *link = &writer->file;
+        link = &writer->file.sibling;
+    }
+    return !first || output_file_commit(first);
 }
 
 bool array_writer_commit(array_writer *writer)
 {
-    if (writer->written < writer->count)
-        return fail_input("cannot write %s: only %zu of its %zu elements were given",
-                          writer->file.name, writer->written, writer->count);
-    return output_file_commit(&writer->file);
+    return array_writers_commit(&writer, 1);
 }
 
 void array_writer_close(array_writer *writer)

@@ -8,6 +8,9 @@
 #include <jerror.h>
 #include <setjmp.h>
 
+// Huffman codes take at least a bit for each block of 8x8, which subsampling may stretch fourfold.
+enum { MOST_PIXELS_A_BYTE = 8 * 64 * 4 };
+
 typedef struct {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr errors;
@@ -44,6 +47,10 @@ static bool try_reading(decoder *self, span bytes, image_layout *layout, spool *
     bool grey = jpeg->num_components == 1;
     jpeg->out_color_space = grey ? JCS_GRAYSCALE : JCS_RGB;
     *layout = (image_layout){GPURUN_U8, jpeg->image_width, jpeg->image_height, grey ? 1 : 3};
+    if (!jpeg->arith_code &&
+        layout->width * layout->height / MOST_PIXELS_A_BYTE > span_length(bytes))
+        return fail_input("%s is too short for the %zux%zu pixels in its header", self->name,
+                          layout->width, layout->height);
     if (!image_reserve(layout, pixels))
         return false;
     jpeg_start_decompress(jpeg);

@@ -8,6 +8,7 @@ format_sources = files(
   'image_jpeg.c',
   'image_pfm.c',
   'image_png.c',
+  'interrupts.c',
   'npy.c',
   'npy_header.c',
   'number.c',

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -70,30 +71,23 @@ bool output_file_replaces(const char *path, const char *other)
            !output_file_is_direct(path);
 }
 
-static int link_unnamed(int unnamed, const char *path)
+// Gives a free, hidden name beside the target to the file `source`, or to a new file if that is
+// NULL. Returns the new file's descriptor or 0; or -1, and then the name is empty.
+static int name_beside(const output_file *file, const char *source, char path[PATH_MAX])
 {
-    char source[64];
-    snprintf(source, sizeof source, OPEN_FILES "/%d", unnamed);
-    return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? unnamed : -1;
-}
-
-// Gives a free name to the file `unnamed`, or to a new file if that is -1. Returns the descriptor.
-static int name_draft(output_file *file, int unnamed)
-{
-    int descriptor = -1;
-    unsigned attempt = 0;
+    static unsigned attempt;
+    int result = -1;
     do {
         char name[64];
         snprintf(name, sizeof name, ".gpurun-%d-%u", (int)getpid(), attempt++);
-        if (!path_beside(file->draft, file->target, name))
+        if (!path_beside(path, file->target, name))
             break;
-        descriptor = unnamed >= 0 ? link_unnamed(unnamed, file->draft)
-                                  : open(file->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                                         NEW_FILE_MODE);
-    } while (descriptor < 0 && errno == EEXIST);
-    if (descriptor < 0)
-        file->draft[0] = '\0';
-    return descriptor;
+        result = source ? linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW)
+                        : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+    } while (result < 0 && errno == EEXIST);
+    if (result < 0)
+        path[0] = '\0';
+    return result;
 }
 
 static int open_draft(output_file *file)
@@ -104,22 +98,52 @@ static int open_draft(output_file *file)
     int descriptor = access(OPEN_FILES, F_OK) == 0
                          ? open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, NEW_FILE_MODE)
                          : -1;
-    return descriptor >= 0 ? descriptor : name_draft(file, -1);
+    if (descriptor >= 0)
+        return descriptor;
+    interrupts_hold();
+    descriptor = name_beside(file, NULL, file->draft);
+    leftover_add(&file->unfinished, file->draft);
+    interrupts_release();
+    return descriptor;
 }
 
 static int open_destination(output_file *file)
 {
     struct stat old;
-    if (stat(file->name, &old) != 0)
+    file->existed = stat(file->name, &old) == 0;
+    if (!file->existed)
         return errno == ENOENT ? open_draft(file) : -1;
     if (!S_ISREG(old.st_mode))
         return open(file->name, O_WRONLY | O_CLOEXEC);
     if (access(file->name, W_OK) != 0) // a rename would get round the file's write protection
         return -1;
     int descriptor = open_draft(file);
-    if (descriptor >= 0)
-        fchmod(descriptor, old.st_mode & ACCESSPERMS); // may fail where there are no permissions
+    if (descriptor < 0)
+        return -1;
+    // Only root may keep the owner, and some file systems have neither owners nor permissions.
+    if (fchown(descriptor, old.st_uid, old.st_gid) != 0)
+        (void)!fchown(descriptor, (uid_t)-1, old.st_gid);
+    fchmod(descriptor, old.st_mode & ACCESSPERMS);
     return descriptor;
+}
+
+// As after `--output=/dev/stdout >> log`, where a rename would drop what the log holds.
+static bool is_appended_to(const char *path, int stream)
+{
+    struct stat named, opened;
+    return stat(path, &named) == 0 && S_ISREG(named.st_mode) && named.st_size > 0 &&
+           fstat(stream, &opened) == 0 && named.st_dev == opened.st_dev &&
+           named.st_ino == opened.st_ino;
+}
+
+void output_files_guard(void)
+{
+    // A draft must not get the number of a closed stderr, and with it the messages.
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_PATH); // which can be neither read nor written
+    signal(SIGXFSZ, SIG_IGN);          // a file size limit then gives an error that names the file
+    interrupts_catch();
 }
 
 bool output_file_is_direct(const char *path)
@@ -135,6 +159,8 @@ bool output_file_open(output_file *file, const char *path)
         return fail_input("the output file's name is empty");
     if (snprintf(file->name, sizeof file->name, "%s", path) >= (int)sizeof file->name)
         return fail_input("cannot write %s: %s", path, strerror(ENAMETOOLONG));
+    if (is_appended_to(path, STDOUT_FILENO) || is_appended_to(path, STDERR_FILENO))
+        return fail_input("cannot write %s: stdout or stderr is being added to that file", path);
     int descriptor = open_destination(file);
     if (descriptor < 0)
         return cannot_write(file);
@@ -149,29 +175,84 @@ bool output_file_check(const output_file *file)
     return !ferror(file->stream) || cannot_write(file);
 }
 
-bool output_file_commit(output_file *file)
+static bool close_draft(output_file *file)
 {
-    fflush(file->stream);
-    if (!output_file_check(file))
-        return false;
-    bool replaces = file->target[0] != '\0';
-    if (replaces && !file->draft[0] && name_draft(file, fileno(file->stream)) < 0)
+    char unnamed[64];
+    snprintf(unnamed, sizeof unnamed, OPEN_FILES "/%d", fileno(file->stream));
+    if (file->target[0] && !file->draft[0] && name_beside(file, unnamed, file->draft) < 0)
         return cannot_write(file);
-
     // A network file system may report a full disk only on closing.
     int closed = fclose(file->stream);
     file->stream = NULL;
-    if (closed != 0 || (replaces && rename(file->draft, file->target) != 0))
+    return closed == 0 || cannot_write(file);
+}
+
+// A backup also keeps the rename from freeing the old file's blocks, which can take seconds.
+static bool put_in_place(output_file *file)
+{
+    if (!file->target[0])
+        return true;
+    if (file->sibling)
+        name_beside(file, file->target, file->backup); // fails where there are no hard links
+    if (rename(file->draft, file->target) != 0)
         return cannot_write(file);
     file->draft[0] = '\0';
     return true;
+}
+
+static void take_back(output_file *file)
+{
+    if (file->backup[0])
+        rename(file->backup, file->target);
+    else if (!file->existed)
+        unlink(file->target);
+    file->backup[0] = '\0'; // if it is still there, it is the only copy
+}
+
+static void remove_hidden_files(output_file *file)
+{
+    if (file->draft[0])
+        unlink(file->draft);
+    if (file->backup[0])
+        unlink(file->backup);
+    file->draft[0] = file->backup[0] = '\0';
+    leftover_forget(&file->unfinished);
+}
+
+static bool replace_all(output_file *first)
+{
+    for (output_file *file = first; file; file = file->sibling)
+        if (!close_draft(file))
+            return false;
+    output_file *failed = first;
+    while (failed && put_in_place(failed))
+        failed = failed->sibling;
+    for (output_file *file = first; failed && file != failed; file = file->sibling)
+        take_back(file);
+    return !failed;
+}
+
+bool output_file_commit(output_file *file)
+{
+    for (const output_file *each = file; each; each = each->sibling) {
+        fflush(each->stream); // a FIFO may keep this waiting, so Ctrl-C must still work
+        if (!output_file_check(each))
+            return false;
+    }
+    interrupts_hold();
+    bool done = replace_all(file);
+    for (output_file *each = file; each; each = each->sibling)
+        remove_hidden_files(each);
+    interrupts_release();
+    return done;
 }
 
 void output_file_close(output_file *file)
 {
     if (file->stream)
         fclose(file->stream);
-    if (file->draft[0])
-        unlink(file->draft);
+    interrupts_hold();
+    remove_hidden_files(file);
+    interrupts_release();
     *file = (output_file){0};
 }

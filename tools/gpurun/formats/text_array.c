@@ -5,6 +5,8 @@
 #include "formats/number.h"
 #include "formats/text_layout.h"
 
+#include <stdio.h>
+
 typedef struct {
     char symbol;  // 0 until a number has one
     bool certain; // that it marks decimals, and not thousands
@@ -59,10 +61,16 @@ static bool reject_cell(const reader *in, span cell, size_t column)
 static bool note_mark(reader *in, span cell, char mark)
 {
     char separator = in->layout.separator;
+    if (in->layout.mark)
+        return mark == in->layout.mark ||
+               fail_at(in, in->row,
+                       "'%s' has a '%c', but by --commas the decimal mark is '%c'; correct that, "
+                       "or remove any thousands separators",
+                       text_quote(cell).text, mark, in->layout.mark);
     if (mark == ',' && separator == ' ')
         return fail_at(in, in->row,
-                       "'%s' has a comma, in a row separated by spaces; use decimal points, or "
-                       "semicolons between columns",
+                       "'%s' has a comma, in a row separated by spaces; if it marks decimals, "
+                       "give --commas=decimals",
                        text_quote(cell).text);
     if (!in->mark.symbol)
         in->mark = (decimal_mark){.symbol = mark, .first = cell, .line = in->row.line};
@@ -108,7 +116,16 @@ static bool read_row(reader *in)
     return fail_at(in, in->row, "'%s' has %zu value%s, but line %zu has %zu%s",
                    text_quote(in->row.text).text, count, count == 1 ? "" : "s", layout->first.line,
                    layout->columns,
-                   maybe_decimal ? "; for decimal commas, add the first line 'sep=;'" : "");
+                   maybe_decimal ? "; for decimal commas, give --commas=decimals" : "");
+}
+
+static void copy_header(const text_layout *layout, char *text, size_t room)
+{
+    size_t length = 0;
+    for (span cells = layout->header, cell;
+         length < room && text_cell_next(&cells, layout->separator, &cell);)
+        length += (size_t)snprintf(text + length, room - length, "%s%s", length ? "," : "",
+                                   text_quote(cell).text);
 }
 
 static bool read_rows(reader *in, host_array *array)
@@ -127,6 +144,7 @@ static bool read_rows(reader *in, host_array *array)
     array->count = rows * columns;
     array->is_text = true;
     array->text_columns = columns;
+    copy_header(&in->layout, array->text_header, sizeof array->text_header);
     array->shape = rows > 1 && columns > 1 ? (array_shape){2, {rows, columns}}
                                            : (array_shape){1, {array->count}};
     array_adopt(array, &in->elements, 0);

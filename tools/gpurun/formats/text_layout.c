@@ -1,12 +1,24 @@
 #include "formats/text_layout.h"
 
 #include "failure.h"
+#include "formats/array_file.h"
 #include "formats/number.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 // In order of precedence: beside semicolons or tabs, a comma is a decimal mark.
-static const char separators[] = ";\t, ";
+static const char *const separators[] = {
+    [COMMAS_UNSTATED] = ";\t, ",
+    [COMMAS_COLUMNS] = ",;\t ",
+    [COMMAS_DECIMALS] = ";\t ",
+};
+static comma_use commas;
+
+void array_text_commas(comma_use use)
+{
+    commas = use;
+}
 
 // Steps over Excel's "sep=;" line, and returns its separator or 0.
 static char take_declaration(text_row *row)
@@ -137,14 +149,15 @@ static bool has_padded_cell(span cells, char separator)
     return false;
 }
 
-// "1,5" and "1,500" may each be one number or two. They are two unless every row could be one
-// and something suggests so: a header of one label, or a spelling that is odd for two.
-static bool check_unambiguous(const char *name, const text_layout *layout, bool one_label)
+// "1,5" and "1,500" may each be one number or two. If every row could be one, a header of one label
+// or a spelling that is odd for two makes that an error. Otherwise it may be plain CSV of integers,
+// which is read as such, with a warning.
+static bool check_unambiguous(const char *name, const text_layout *layout, size_t labels)
 {
     char separator = layout->separator;
     if (layout->columns < 2)
         return true;
-    bool suggested = one_label;
+    bool suggested = labels == 1;
     text_row row = layout->first;
     do {
         number value;
@@ -154,11 +167,31 @@ static bool check_unambiguous(const char *name, const text_layout *layout, bool 
                      span_starts_with((span){row.text.end, row.rest.end}, ";");
     } while (text_row_next(&row));
 
-    return !suggested ||
-           fail_input("%s, line %zu: '%s' may be one number or several; add the first line "
-                      "'sep=%c' for columns or 'sep=;' for decimal commas, or remove the "
-                      "thousands separators",
-                      name, layout->first.line, text_quote(layout->first.text).text, separator);
+    text_quotation first = text_quote(layout->first.text);
+    const char *fix = separator == ','
+                          ? "give --commas=columns or --commas=decimals, or remove any thousands "
+                            "separators"
+                          : "add the first line 'sep= ' for columns, or remove the thousands "
+                            "separators";
+    if (suggested)
+        return fail_input("%s, line %zu: '%s' may be one number or several; %s", name,
+                          layout->first.line, first.text, fix);
+    if ((separator == ',' || layout->mark == ',') && labels != layout->columns)
+        fprintf(stderr,
+                "gpurun: warning: %s is read as %zu columns, but each row, such as '%s', may be "
+                "one number; %s\n",
+                name, layout->columns, first.text, fix);
+    return true;
+}
+
+// Above a single column, "Run 2" is a title and "about 2" a damaged value.
+static void mention_heading(const char *name, const text_row *heading, const text_layout *layout)
+{
+    if (layout->columns == 1 && ends_in_number(heading->text))
+        fprintf(stderr,
+                "gpurun: warning: %s, line %zu: '%s' is skipped as a heading; correct it if it is "
+                "a value, or start it with #\n",
+                name, heading->line, text_quote(heading->text).text);
 }
 
 bool text_layout_find(const char *name, span text, text_layout *layout)
@@ -167,10 +200,12 @@ bool text_layout_find(const char *name, span text, text_layout *layout)
     text_row_next(&row);
     const char declared[] = {take_declaration(&row), '\0'};
     *layout = (text_layout){.first = row, .declared = *declared != 0};
+    if (!layout->declared && commas != COMMAS_UNSTATED)
+        layout->mark = commas == COMMAS_DECIMALS ? ',' : '.';
     if (span_is_empty(row.text))
         return true;
 
-    measure(row, layout->declared ? declared : separators, layout);
+    measure(row, layout->declared ? declared : separators[commas], layout);
     text_row heading = {0};
     while (is_heading(layout->first.text, layout, heading.line > 0)) {
         heading = layout->first;
@@ -180,6 +215,11 @@ bool text_layout_find(const char *name, span text, text_layout *layout)
     }
     layout->columns = text_cell_count(layout->first.text, layout->separator);
     bool has_header = heading.line > 0 && heading.line + 1 == layout->first.line;
-    bool one_label = has_header && text_cell_count(heading.text, layout->separator) == 1;
-    return layout->declared || check_unambiguous(name, layout, one_label);
+    if (has_header)
+        mention_heading(name, &heading, layout);
+    size_t labels = has_header ? text_cell_count(heading.text, layout->separator) : 0;
+    if (labels == layout->columns)
+        layout->header = heading.text;
+    bool stated = layout->declared || (layout->mark && layout->separator == ',');
+    return stated || check_unambiguous(name, layout, labels);
 }

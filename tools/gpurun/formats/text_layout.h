@@ -6,8 +6,10 @@
 
 typedef struct {
     text_row first; // the first row of data; empty if the text has no rows
+    span header;    // the row above that, if it has a label for each column
     char separator;
     bool declared; // by a "sep=" line
+    char mark;     // of decimals, if --commas has settled it
     size_t columns;
 } text_layout;
 

@@ -1,4 +1,5 @@
 // raytrace with rays: (N, 6) or (N, 8) floats in, and (N, 4) doubles out.
+#include "raytrace/ray_header.h"
 #include "raytrace/tracing.h"
 #include "workloads/input.h"
 
@@ -33,7 +34,7 @@ static bool load(const arguments *given, const selection *devices, host_array in
         return fail_input("%s holds no rays: they have the shape (N, 6), origin and direction, or "
                           "(N, 8) with near and far",
                           path);
-    if (!array_to_f32(rays))
+    if (!ray_header_check(path, rays) || !array_to_f32(rays))
         return false;
     for (size_t i = 0; floats == 8 && i < rays->count / 8; i++)
         if (((const float *)rays->data)[8 * i + 6] < 0)

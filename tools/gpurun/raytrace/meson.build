@@ -11,6 +11,7 @@ cli_sources += files(
   'ply.c',
   'ply_header.c',
   'polygon.c',
+  'ray_header.c',
   'ray_set.c',
   'raytrace.c',
   'reference.c',

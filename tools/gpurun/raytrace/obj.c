@@ -88,12 +88,21 @@ static bool copy_face(rewriter *self)
     return done && put(self, "\n");
 }
 
+// As in "v1 2 3", or with a no-break space. Passing over a vertex would shift all later ones.
+static bool lacks_space(span keyword)
+{
+    return (span_take(&keyword, "v") || span_take(&keyword, "f")) && !span_is_empty(keyword) &&
+           !isalpha((unsigned char)*keyword.begin);
+}
+
 bool obj_rewrite(span text, spool *plain, size_t *triangles)
 {
     rewriter self = {.rest = text, .plain = plain};
     while (!span_is_empty(self.rest)) {
         next_line(&self);
         span keyword = take_word(&self.line);
+        if (lacks_space(keyword))
+            return refuse(&self, "a plain space must follow v or f");
         if ((span_is(keyword, "v") && !copy_vertex(&self)) ||
             (span_is(keyword, "f") && !copy_face(&self)))
             return false;

@@ -1,7 +1,7 @@
 // Reads a job file. It has three levels: the file, its tests and their steps. Each inherits from
 // the one above, and stands for the one below if it lists none.
 #include "formats/element.h"
-#include "formats/spool.h"
+#include "formats/text_encoding.h"
 #include "run/values.h"
 
 #include <math.h>
@@ -234,9 +234,15 @@ static bool parse(const spool *file, cJSON **root)
     if (file->size > MAX_JOB_BYTES)
         return fail_input("a job file may have at most %d MiB; keep large arrays in files",
                           MAX_JOB_BYTES >> 20);
-    if (memchr(file->bytes, 0, file->size))
-        return fail_input("it holds zero bytes; save it as UTF-8");
-    const char *text = keep_text("%.*s", (int)file->size, file->bytes), *end = text;
+    spool utf8 = {.name = file->name};
+    span decoded;
+    bool valid = text_decode(file, &utf8, &decoded) &&
+                 (!span_find(decoded, 0) || fail_input("it holds zero bytes; save it as UTF-8"));
+    const char *text = valid ? keep_text("%.*s", (int)span_length(decoded), decoded.begin) : NULL;
+    spool_free(&utf8);
+    if (!text)
+        return false;
+    const char *end = text;
     *root = cJSON_ParseWithOpts(text, &end, true);
     return *root || refuse_syntax(text, end);
 }

@@ -19,6 +19,7 @@ static const option run_options[] = {
      "what a buffer must hold afterwards: a file, numbers, another buffer, or any"},
     {"rtol", "X", "allow |got - expected| <= atol + rtol |expected| (default 0)"},
     {"atol", "X", "likewise (default 0)"},
+    COMMAS_OPTION,
     {"save", "NAME=FILE", "save a buffer afterwards"},
     {"define", "NAME[=TEXT]", "define a macro; also -D"},
     {"include", "DIR", "look for included files here too; also -I"},

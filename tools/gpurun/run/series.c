@@ -79,9 +79,7 @@ static bool finish_saves(const trial *run, array_writer **writers, size_t count)
                     saved->unwritten, array->count, save->name, save->value);
         done = array_writer_append(*writer++, array->data, array->count);
     }
-    for (size_t i = 0; done && i < count; i++)
-        done = array_writer_commit(writers[i]);
-    return done;
+    return done && array_writers_commit(writers, count);
 }
 
 static bool judge_and_time(series *self, trial *run, standing *stand)

@@ -12,6 +12,7 @@ const option workload_options[] = {
     {"size", "N", "generate this many elements: 4096, 16M (2^24), 1e6, or a shape such as 640x480"},
     {"type", "TYPE",
      "of generated, raw or text input: bool, i8..i64, u8..u64, f16, bf16, f32, f64"},
+    COMMAS_OPTION,
     {"seed", "N", "for generated input (default 0)"},
     {"output", "FILE", "save the result as .npy, .bin, .raw, .txt, .csv or .tsv"},
     {"out-type", "TYPE", "the result's type, where there is a choice"},

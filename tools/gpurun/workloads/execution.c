@@ -183,8 +183,10 @@ bool execute(execution *run)
                 succeeded(stopwatch_collect(&run->watch)) &&
                 (!work->summary || fetch_output(run, 0, run->summary)) &&
                 succeeded(gpurun_context_check_tuning(work->context));
-    for (unsigned i = 0; done && !work->mismatch[0] && i < work->output_count; i++)
-        done = !run->outputs[i].writer || array_writer_commit(run->outputs[i].writer);
+    array_writer *writers[JOB_ARRAYS];
+    for (int i = 0; i < JOB_ARRAYS; i++)
+        writers[i] = run->outputs[i].writer;
+    done = done && (work->mismatch[0] || array_writers_commit(writers, JOB_ARRAYS));
     clean_up(run);
     return done;
 }
