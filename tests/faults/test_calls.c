@@ -147,6 +147,14 @@ TEST(transfers_through_pinned_memory_survive)
     fail_each_call(trial_named("stream"), (setting){.pretended = true});
 }
 
+// Its packed operands do not fit, so it goes through a buffer of sums.
+TEST(a_product_in_pieces_survives)
+{
+    default_context();
+    layer.device.allocation_bytes = 65536;
+    fail_each_call(trial_named("matmul"), (setting){.pretended = true});
+}
+
 static void count_activity(void *count, const gpurun_activity *activity)
 {
     *(size_t *)count += activity->kind == GPURUN_ACTIVITY_KERNEL;
@@ -192,6 +200,7 @@ int main(void)
         layer_test(opening_a_context_and_loading_programs_survive),
         layer_test(adopting_a_queue_survives),
         layer_test(transfers_through_pinned_memory_survive),
+        layer_test(a_product_in_pieces_survives),
         layer_test(an_observed_context_survives),
         layer_test(the_gpu_schedule_survives),
         layer_test(compiling_survives), // last, as it moves the cache
