@@ -66,8 +66,10 @@ INLINE void fit_levels(global bvh_header *tree, layout rows, mesh from, uint roo
     for (uint i = 4 * root + item_id(); i < 4 * end; i += items) {
         global uint *child =
             (global uint *)&PART(bvh_node, tree, node_row(i / 4))->children + i % 4;
-        if (bvh_is_leaf(*child))
-            *child = fill_leaf(tree, rows, from, shift, *child);
+        uint old = *child;
+        uint filled = bvh_is_leaf(old) ? fill_leaf(tree, rows, from, shift, old) : old;
+        if (filled != old) // rare, and a store here would dirty every node
+            *child = filled;
     }
     do {
         group_sync_global();

@@ -134,12 +134,14 @@ INLINE void bvh_step_leaf(const global bvh_header *tree, bvh_walk *walk, bvh_sta
         bvh_resume(walk, stack, any_hit);
 }
 
-// Rays that go their own ways reach leaves at different times. Two nodes a turn let more of them
+// Rays that go their own ways reach leaves at different times. Three nodes a turn let more of them
 // share the leaf's step.
 INLINE void bvh_turn(const global bvh_header *tree, bvh_walk *walk, bvh_stack *stack, bool any_hit)
 {
-    if (any_hit)
+    if (any_hit) {
         bvh_step_node(tree, walk, stack, any_hit);
+        bvh_step_node(tree, walk, stack, any_hit);
+    }
     bvh_step_node(tree, walk, stack, any_hit);
     bvh_step_leaf(tree, walk, stack, any_hit);
 }
