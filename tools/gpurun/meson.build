@@ -48,6 +48,9 @@ cli_features = []
 foreach name, library : {'PNG': png, 'JPEG': jpeg, 'ASSIMP': assimp}
   cli_features += '-DHAVE_@0@=@1@'.format(name, library.found().to_int())
 endforeach
+# raytrace/assimp.c loads it by this name.
+cli_features += '-DASSIMP_LIBRARY="libassimp.so.@0@"'.format(assimp.version().split('.')[0])
+assimp = assimp.partial_dependency(compile_args: true, includes: true)
 
 # Everything but main, so that the tests can link it too.
 cli_headers = include_directories('.')

@@ -9,8 +9,30 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <ctype.h>
+#include <dlfcn.h>
 #include <endian.h>
 #include <limits.h>
+
+// assimp is loaded when a mesh needs it. Linked, it would cost every command 5 ms, and its C++
+// library would shut out a driver that brings a newer one.
+static struct {
+    __typeof__(aiImportFile) *aiImportFile;
+    __typeof__(aiImportFileFromMemory) *aiImportFileFromMemory;
+    __typeof__(aiGetErrorString) *aiGetErrorString;
+    __typeof__(aiReleaseImport) *aiReleaseImport;
+    __typeof__(aiMultiplyMatrix4) *aiMultiplyMatrix4;
+    __typeof__(aiTransformVecByMatrix4) *aiTransformVecByMatrix4;
+} assimp;
+
+static bool load_assimp(const char *path)
+{
+    void *library = dlopen(ASSIMP_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+#define FIND(name) (*(void **)&assimp.name = dlsym(library, #name))
+    return (library && FIND(aiImportFile) && FIND(aiImportFileFromMemory) &&
+            FIND(aiGetErrorString) && FIND(aiReleaseImport) && FIND(aiMultiplyMatrix4) &&
+            FIND(aiTransformVecByMatrix4)) ||
+           fail_input("cannot read %s without assimp: %s", path, dlerror());
+}
 
 static bool add_mesh(const struct aiMesh *mesh, const struct aiMatrix4x4 *place, spool *triangles)
 {
@@ -20,7 +42,7 @@ static bool add_mesh(const struct aiMesh *mesh, const struct aiMatrix4x4 *place,
         float corners[3][3];
         for (int i = 0; i < 3; i++) {
             struct aiVector3D corner = mesh->mVertices[face->mIndices[i]];
-            aiTransformVecByMatrix4(&corner, place);
+            assimp.aiTransformVecByMatrix4(&corner, place);
             vector_store((vector){corner.x, corner.y, corner.z}, corners[i]);
         }
         if (!triangles_add(triangles, corners[0], corners[1], corners[2]))
@@ -33,7 +55,7 @@ static bool add_mesh(const struct aiMesh *mesh, const struct aiMatrix4x4 *place,
 static bool add_node(const struct aiScene *scene, const struct aiNode *node,
                      struct aiMatrix4x4 place, spool *triangles)
 {
-    aiMultiplyMatrix4(&place, &node->mTransformation);
+    assimp.aiMultiplyMatrix4(&place, &node->mTransformation);
     for (unsigned i = 0; i < node->mNumMeshes; i++)
         if (!add_mesh(scene->mMeshes[node->mMeshes[i]], &place, triangles))
             return false;
@@ -48,11 +70,11 @@ enum { STEPS = aiProcess_Triangulate | aiProcess_ValidateDataStructure };
 static bool add_scene(const struct aiScene *scene, spool *triangles)
 {
     if (!scene)
-        return fail_input("cannot read the mesh %s: %s", triangles->name, aiGetErrorString());
-    struct aiMatrix4x4 identity;
-    aiIdentityMatrix4(&identity);
+        return fail_input("cannot read the mesh %s: %s", triangles->name,
+                          assimp.aiGetErrorString());
+    struct aiMatrix4x4 identity = {.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1};
     bool done = add_node(scene, scene->mRootNode, identity, triangles);
-    aiReleaseImport(scene);
+    assimp.aiReleaseImport(scene);
     return done;
 }
 
@@ -60,7 +82,8 @@ static bool add_text(const spool *text, const char *format, spool *triangles)
 {
     if (text->size > UINT_MAX)
         return fail_input("%s is past the limit for text, 4 GiB", text->name);
-    return add_scene(aiImportFileFromMemory(text->bytes, text->size, STEPS, format), triangles);
+    return add_scene(assimp.aiImportFileFromMemory(text->bytes, text->size, STEPS, format),
+                     triangles);
 }
 
 static bool read_obj(span text, spool *copy, spool *triangles)
@@ -98,9 +121,11 @@ static bool has_size_of_binary_stl(const spool *file)
 
 bool assimp_read(const spool *file, spool *triangles)
 {
+    if (!load_assimp(file->name))
+        return false;
     bool is_obj = has_extension(file->name, ".obj"), is_stl = has_extension(file->name, ".stl");
     if (!is_obj && (!is_stl || has_size_of_binary_stl(file)))
-        return add_scene(aiImportFile(file->name, STEPS), triangles);
+        return add_scene(assimp.aiImportFile(file->name, STEPS), triangles);
     if (is_stl && text_is_binary((span){file->bytes, file->bytes + file->size}))
         return fail_input("%s is not as long as the count of triangles in its header says",
                           file->name);
