@@ -53,6 +53,7 @@ subdir('run')
 subdir('probe')
 subdir('bench')
 subdir('faults')
+subdir('offline')
 
 test_support = static_library(
   'support',

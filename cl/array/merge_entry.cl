@@ -29,12 +29,22 @@ INLINE entry read_entry(arrays from, position at, bool numbers)
 #endif
 }
 
+// Field by field: a choice between whole structs makes the compiler keep both in memory.
+INLINE entry either(bool takes_second, entry first, entry second)
+{
+    first.bits = takes_second ? second.bits : first.bits;
+#if VALUE_BYTES
+    first.payload = takes_second ? second.payload : first.payload;
+#endif
+    return first;
+}
+
 INLINE void order_pair(entry mine[SHARE], uint first, uint second, uint size)
 {
     entry low = mine[first], high = mine[second];
     bool swaps = second < size && goes_before(high.bits, low.bits);
-    mine[first] = swaps ? high : low;
-    mine[second] = swaps ? low : high;
+    mine[first] = either(swaps, low, high);
+    mine[second] = either(swaps, high, low);
 }
 
 #if USERS_ORDER || VALUE_BYTES || INFINITY_BITS || GPURUN_CPU_SCHEDULE

@@ -59,7 +59,7 @@ INLINE uint merge_share(const local entry *entries, run_pair runs, uint a, uint 
     OVER_REGISTERS
     for (uint i = 0; i < ITEMS; i++) {
         bool takes_b = b < b_end && (a >= a_end || goes_before(from_b.bits, from_a.bits));
-        mine[i] = takes_b ? from_b : from_a;
+        mine[i] = either(takes_b, from_a, from_b);
         if (takes_b)
             from_b = *(const local entry *)(bytes + (b += step));
         if (!takes_b)

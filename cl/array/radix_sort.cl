@@ -64,7 +64,9 @@ INLINE void visit(sweep *state, key bits, uint turn, bool counts)
 
 INLINE void sweep_run(sweep *state, const global key *keys, ulong first, ulong end, bool counts)
 {
-    enum { STEPS = GROUP_SIZE == 1 ? 1 : GROUP_SIZE > 256 ? 8 : 16, STRIDE = GROUP_SIZE * PACK };
+    // Loads under way at once. With more, a large group or AMD's compiler runs out of registers.
+    enum { STEPS = GROUP_SIZE == 1 ? 1 : GROUP_SIZE > 256 || GPURUN_CAN_AMDGCN ? 8 : 16 };
+    enum { STRIDE = GROUP_SIZE * PACK };
     for (uint i = item_id(); counts && i < TALLIED * RADIX * COPIES; i += GROUP_SIZE)
         ((local uint *)state->tallies)[i] = 0;
     group_sync();

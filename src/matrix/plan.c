@@ -98,7 +98,8 @@ static bool fit_warp(const gpurun_context *context, product_plan *plan)
     const tiling *tile = &plan->tile;
     plan->group_size = tile->m * tile->n / (tile->item_m * tile->item_n) * plan->unit->lanes;
     bool lean = plan->unit->async_copy && !plan->split && !plan->scaled;
-    return (lean || tile->item_n <= 32) &&
+    bool holds_scales = !plan->scaled || !plan->unit->many_rows || tile->item_m <= 32;
+    return (lean || tile->item_n <= 32) && holds_scales &&
            2 * 128 * (tile->m + tile->n) <= context->target.local_bytes;
 }
 
