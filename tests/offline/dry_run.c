@@ -36,7 +36,7 @@ static gpurun_status save(const source_request *request)
     return GPURUN_OK;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-non-const-parameter)
+// NOLINTBEGIN(bugprone-reserved-identifier, misc-unused-parameters)
 
 // The device keeps its few compute units, so that a short input is planned as a long one is.
 WRAPPER(gpurun_device_describe)(cl_device_id id, device_record *device)
@@ -100,4 +100,4 @@ WRAPPER(gpurun_launch)(gpurun_context *context, const gpurun_launch_args *args)
     return gpurun_span_mark(context->info.queue, args->span);
 }
 
-// NOLINTEND(bugprone-reserved-identifier, readability-non-const-parameter)
+// NOLINTEND(bugprone-reserved-identifier, misc-unused-parameters)

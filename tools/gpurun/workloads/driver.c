@@ -14,7 +14,9 @@ const option workload_options[] = {
      "of generated, raw or text input: bool, i8..i64, u8..u64, f16, bf16, f32, f64"},
     COMMAS_OPTION,
     {"seed", "N", "for generated input (default 0)"},
-    {"output", "FILE", "save the result as .npy, .bin, .raw, .txt, .csv or .tsv"},
+    {"output", "FILE",
+     "save the result as .npy, .bin, .raw, .txt, .csv or .tsv; images also as .png or .pfm, and "
+     "clouds as .ply"},
     {"out-type", "TYPE", "the result's type, where there is a choice"},
     {"repeat", "N", "time N runs after a warm-up (default: one for files, 3 to 21 otherwise)"},
     {"cpu", NULL, "also time one CPU core"},
