@@ -18,6 +18,34 @@ threads = dependency('threads')
 math = cc.find_library('m', required: false)
 cjson = dependency('libcjson')
 
+# Each algorithm's command, with its kernel in cl/, its host code in src/ and its descriptor in
+# tools/gpurun/. The files that these call on are listed in their own folders.
+algorithms = [
+  ['add', 'array/add.cl', 'array/add.c', 'workloads/add.c'],
+  ['reduce', 'array/reduce.cl', 'array/reduce.c', 'workloads/reduce.c'],
+  ['scan', 'array/scan.cl', 'array/scan.c', 'workloads/scan.c'],
+  ['sort', 'array/radix_sort.cl', 'array/sort.c', 'workloads/sort.c'],
+  ['transpose', 'matrix/transpose.cl', 'matrix/transpose.c', 'workloads/transpose.c'],
+  ['matmul', 'matrix/product.cl', 'matrix/matmul.c', 'workloads/matmul.c'],
+  ['quantize', 'matrix/quantize.cl', 'matrix/quantize.c', 'workloads/quantize.c'],
+  ['dequantize'], # in quantize's files
+  ['bvh', 'raytrace/split.cl', 'raytrace/build.c', 'raytrace/bvh.c'],
+  ['raytrace', 'raytrace/rays.cl', 'raytrace/trace.c', 'raytrace/raytrace.c'],
+  ['depth', 'depth/patchmatch.cl', 'depth/matcher.c', 'depth/command.c'],
+]
+algorithm_commands = ''
+kernel_names = []
+library_sources = []
+cli_sources = []
+foreach row : algorithms
+  algorithm_commands += 'COMMAND(@0@)'.format(row[0])
+  if row.length() > 1
+    kernel_names += row[1]
+    library_sources += files('src' / row[2])
+    cli_sources += files('tools/gpurun' / row[3])
+  endif
+endforeach
+
 subdir('cl')
 subdir('src')
 

@@ -1,4 +1,4 @@
-kernel_names = [
+kernel_names += [
   'arch/amd/emulation.cl',
   'arch/amd/lanes.cl',
   'arch/amd/matrix.cl',
@@ -13,10 +13,12 @@ kernel_names = [
   'arch/nvidia/lanes.cl',
   'arch/nvidia/matrix.cl',
   'arch/nvidia/memory.cl',
+  'arch/nvidia/once.cl',
   'arch/nvidia/ptx.cl',
   'arch/nvidia/rounding.cl',
   'arch/nvidia/tensor_copy.cl',
   'arch/nvidia/wgmma.cl',
+  'arch/once.cl',
   'arch/pipeline.cl',
   'arch/portable/copy.cl',
   'arch/portable/lanes.cl',
@@ -24,7 +26,6 @@ kernel_names = [
   'arch/rounding.cl',
   'arch/subgroups/lanes.cl',
   'arch/verify.cl',
-  'array/add.cl',
   'array/merge_cpu.cl',
   'array/merge_cuts.cl',
   'array/merge_entry.cl',
@@ -34,10 +35,7 @@ kernel_names = [
   'array/radix_cpu.cl',
   'array/radix_gpu.cl',
   'array/radix_pass.cl',
-  'array/radix_sort.cl',
   'array/radix_tile.cl',
-  'array/reduce.cl',
-  'array/scan.cl',
   'array/scan_ledger.cl',
   'array/sort_arrays.cl',
   'array/sort_key.cl',
@@ -58,9 +56,6 @@ kernel_names = [
   'matrix/multiply_warp.cl',
   'matrix/pack.cl',
   'matrix/parts.cl',
-  'matrix/product.cl',
-  'matrix/quantize.cl',
-  'matrix/transpose.cl',
 ]
 subdir('raytrace')
 subdir('depth')

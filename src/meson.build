@@ -1,21 +1,15 @@
-library_sources = files(
-  'array/add.c',
+library_sources += files(
   'array/merge_sort.c',
   'array/operand.c',
   'array/operation.c',
   'array/radix_sort.c',
-  'array/reduce.c',
-  'array/scan.c',
-  'array/sort.c',
   'matrix/extent.c',
-  'matrix/matmul.c',
   'matrix/pack.c',
   'matrix/pieces.c',
   'matrix/plan.c',
   'matrix/product.c',
-  'matrix/quantize.c',
-  'matrix/transpose.c',
   'matrix/unit.c',
+  'raytrace/layout.c',
   'runtime/activity.c',
   'runtime/buffer.c',
   'runtime/cache.c',
@@ -48,7 +42,6 @@ library_sources = files(
   'runtime/verify.c',
   'runtime/version.c',
 )
-subdir('raytrace')
 subdir('depth')
 
 public_headers = include_directories('../include')

@@ -4,7 +4,6 @@ kernel_names += [
   'depth/fuse.cl',
   'depth/holes.cl',
   'depth/level.cl',
-  'depth/patchmatch.cl',
   'depth/pyramid.cl',
   'depth/search.cl',
   'depth/settings.cl',

@@ -1,6 +1,4 @@
 kernel_names += [
-  'arch/nvidia/once.cl',
-  'arch/once.cl',
   'raytrace/bounds.cl',
   'raytrace/build.cl',
   'raytrace/cluster.cl',
@@ -10,8 +8,6 @@ kernel_names += [
   'raytrace/morton.cl',
   'raytrace/picture.cl',
   'raytrace/ray.cl',
-  'raytrace/rays.cl',
-  'raytrace/split.cl',
   'raytrace/trace.cl',
   'raytrace/tree.cl',
 ]

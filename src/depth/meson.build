@@ -3,7 +3,6 @@ library_sources += files(
   'depth_map.c',
   'disparity.c',
   'fusion.c',
-  'matcher.c',
   'operands.c',
   'view_plan.c',
 )

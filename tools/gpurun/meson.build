@@ -1,6 +1,6 @@
 subdir('formats')
 
-cli_sources = files(
+cli_sources += files(
   'arguments.c',
   'commands/commands.c',
   'commands/devices.c',
@@ -12,7 +12,6 @@ cli_sources = files(
   'parallel.c',
   'progress.c',
   'selection.c',
-  'workloads/add.c',
   'workloads/destinations.c',
   'workloads/distribution.c',
   'workloads/driver.c',
@@ -20,21 +19,15 @@ cli_sources = files(
   'workloads/fp8_reference.c',
   'workloads/input.c',
   'workloads/job.c',
-  'workloads/matmul.c',
   'workloads/matmul_operands.c',
   'workloads/matmul_reference.c',
   'workloads/matrix_input.c',
-  'workloads/quantize.c',
-  'workloads/reduce.c',
   'workloads/reduce_reference.c',
   'workloads/result.c',
-  'workloads/scan.c',
-  'workloads/sort.c',
   'workloads/sort_baseline.c',
   'workloads/sort_check.c',
   'workloads/sort_order.c',
   'workloads/stopwatch.c',
-  'workloads/transpose.c',
   'workloads/widen.c',
 )
 subdir('report')
@@ -44,7 +37,7 @@ subdir('run')
 subdir('probe')
 subdir('bench')
 
-cli_features = []
+cli_features = ['-DALGORITHMS=' + algorithm_commands]
 foreach name, library : {'PNG': png, 'JPEG': jpeg, 'ASSIMP': assimp}
   cli_features += '-DHAVE_@0@=@1@'.format(name, library.found().to_int())
 endforeach

@@ -3,17 +3,19 @@
 
 #include <string.h>
 
-extern const command devices_command, doctor_command, add_command, reduce_command, scan_command,
-    sort_command, transpose_command, matmul_command, quantize_command, dequantize_command,
-    bvh_command, raytrace_command, depth_command, run_command, tune_command, probe_command,
-    bench_command, compare_command, report_command;
+// ALGORITHMS has a COMMAND for each entry of the list in the top meson.build.
+// clang-format off
+#define ALL_COMMANDS \
+    COMMAND(devices) COMMAND(doctor) ALGORITHMS COMMAND(run) COMMAND(tune) COMMAND(probe) \
+    COMMAND(bench) COMMAND(compare) COMMAND(report)
+// clang-format on
 
-const command *const commands[] = {
-    &devices_command, &doctor_command,    &add_command,     &reduce_command,   &scan_command,
-    &sort_command,    &transpose_command, &matmul_command,  &quantize_command, &dequantize_command,
-    &bvh_command,     &raytrace_command,  &depth_command,   &run_command,      &tune_command,
-    &probe_command,   &bench_command,     &compare_command, &report_command,   NULL,
-};
+#define COMMAND(name) extern const command name##_command;
+ALL_COMMANDS
+#undef COMMAND
+
+#define COMMAND(name) &name##_command,
+const command *const commands[] = {ALL_COMMANDS NULL};
 
 const command *command_find(const char *name)
 {

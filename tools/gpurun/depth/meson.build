@@ -1,7 +1,6 @@
 cli_sources += files(
   'cloud.c',
   'colmap.c',
-  'command.c',
   'cost_check.c',
   'dataset.c',
   'exposure.c',

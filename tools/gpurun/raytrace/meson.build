@@ -1,6 +1,5 @@
 cli_sources += files(
   'assimp.c',
-  'bvh.c',
   'camera.c',
   'device_tree.c',
   'hits.c',
@@ -13,7 +12,6 @@ cli_sources += files(
   'polygon.c',
   'ray_header.c',
   'ray_set.c',
-  'raytrace.c',
   'reference.c',
   'scene.c',
   'shading.c',

@@ -1,5 +1,0 @@
-library_sources += files(
-  'build.c',
-  'layout.c',
-  'trace.c',
-)
