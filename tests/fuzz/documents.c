@@ -41,6 +41,16 @@ bool fuzz_job(span input)
     return done;
 }
 
+// A report is read into a block that the largest would fit. That is free in the product, but costs
+// AddressSanitizer a hundred times what the parsing does. So the linker sends calloc here.
+void *allocate_all(size_t count, size_t size) __asm__("__real_calloc");
+void *allocate_enough(size_t count, size_t size) __asm__("__wrap_calloc");
+void *allocate_enough(size_t count, size_t size)
+{
+    enum { LARGEST_REPORT = 64 << 20, BEYOND_ANY_INPUT = 64 << 10 };
+    return allocate_all(count == LARGEST_REPORT + 2 ? BEYOND_ANY_INPUT : count, size);
+}
+
 static bool run_command(int count, char **words)
 {
     const command *chosen = command_find(words[0]);

@@ -10,6 +10,6 @@ executable(
   'runtime.c',
   include_directories: private_headers,
   dependencies: cli_dep,
-  link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=munmap,--wrap=gpurun_file_read'],
+  link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=calloc,--wrap=munmap,--wrap=gpurun_file_read'],
   build_by_default: false,
 )

@@ -50,5 +50,9 @@ bool fuzz_tuning(span input)
     require(strcmp(context.info.tuning_state, "absent") != 0);
     require(strcmp(context.info.tuning_state, "current") == 0 || context.tuning.count == 0);
     free(context.tuning_file);
+    // Changed parameters fail the checksum, so give their parser the input too.
+    char *parameters = strndup(input.begin, span_length(input));
+    gpurun_tuning_check(parameters);
+    free(parameters);
     return true;
 }

@@ -108,5 +108,6 @@ $next<kernel>:30:2: error: no" '#include "lib/base.cl"\n#line 7 "x"\n'
 
 seeds_tuning() {
     seed '{"schema": 1, "device": {"name": "d", "platform": "p", "driver": "1", "compute_units": 2,
-"path": "portable", "schedule": "gpu", "lanes": 1}, "parameters": {"a.b": 8, "c": 1}, "checksum": "0"}'
+"path": "portable", "schedule": "gpu", "lanes": 1}, "parameters": {"a.b": 8, "c": 1}, "checksum": "0"}' \
+        'a.b=8,sort.c=1'
 }
