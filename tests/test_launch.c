@@ -107,7 +107,7 @@ TEST(names_the_limit_that_a_launch_breaks)
     assert_fails(GPURUN_INVALID, "items is past the limit",
                  LAUNCH(.global = {most / 2, 4}, .local = {most / 2, 4}));
     assert_fails(GPURUN_INVALID, "earlier one is zero", LAUNCH(.global = {4, 0, 4}));
-    assert_fails(GPURUN_INVALID, "range has not", LAUNCH(.global = {4}, .local = {4, 2}));
+    assert_fails(GPURUN_INVALID, "more than the range has", LAUNCH(.global = {4}, .local = {4, 2}));
     assert_fails(GPURUN_DEVICE_FAILED, "CL_INVALID_WORK_GROUP_SIZE",
                  LAUNCH(.global = {8, 8}, .local = {8, 8}));
     assert_contains(gpurun_last_error(), "kernel visit");
