@@ -40,7 +40,7 @@ void supervisor_limit(double seconds, double grace_s)
 static bool pass_on(int status)
 {
     if (WIFEXITED(status) && WEXITSTATUS(status) <= EXIT_DEVICE_FAILED)
-        exit(WEXITSTATUS(status));
+        _exit(WEXITSTATUS(status)); // the child has cleaned up for both
     if (WIFEXITED(status))
         return fail(EXIT_DEVICE_FAILED, "the driver ended the process with status %d while %s",
                     WEXITSTATUS(status), shared->note);
