@@ -129,7 +129,8 @@ void baseline_take(baseline *self, trial *from)
         if (!each->result.type || each->expected.type)
             continue;
         buffer *copy = keep(sizeof *copy);
-        *copy = (buffer){.name = each->name, .result = each->result, .next = self->buffers};
+        const char *name = keep_text("%s", each->name); // it may lie in the trial's signatures
+        *copy = (buffer){.name = name, .result = each->result, .next = self->buffers};
         self->buffers = copy;
         each->result = (host_array){0};
     }
