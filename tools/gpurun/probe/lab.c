@@ -116,6 +116,7 @@ cl_program lab_build(laboratory *lab, const char *file, size_t group, const char
     if (!lab_running(lab) || !lab_try(lab, gpurun_program_build(lab->context, &args, &program)))
         return NULL;
     assert(lab->program_count < MAX_HELD);
+    lab->program_groups[lab->program_count] = group;
     return lab->programs[lab->program_count++] = program;
 }
 
@@ -125,7 +126,18 @@ cl_kernel lab_kernel(laboratory *lab, cl_program program, const char *name)
     if (!lab_running(lab) || !lab_try(lab, gpurun_kernel_create(program, name, &kernel)))
         return NULL;
     assert(lab->kernel_count < MAX_HELD);
+    for (int i = 0; i < lab->program_count; i++)
+        if (lab->programs[i] == program)
+            lab->kernel_groups[lab->kernel_count] = lab->program_groups[i];
     return lab->kernels[lab->kernel_count++] = kernel;
+}
+
+size_t lab_group_of(const laboratory *lab, cl_kernel kernel)
+{
+    for (int i = 0; i < lab->kernel_count; i++)
+        if (lab->kernels[i] == kernel)
+            return lab->kernel_groups[i];
+    return 1;
 }
 
 cl_mem lab_hold(laboratory *lab, cl_mem memory)

@@ -27,6 +27,7 @@ typedef struct {
 
     cl_program programs[MAX_HELD];
     cl_kernel kernels[MAX_HELD];
+    size_t program_groups[MAX_HELD], kernel_groups[MAX_HELD]; // what each was built for
     cl_mem buffers[MAX_HELD];
     int program_count, kernel_count, buffer_count;
 } laboratory;
@@ -58,6 +59,8 @@ size_t lab_large_size(laboratory *lab);
 cl_program lab_build(laboratory *lab, const char *file, size_t group, const char *defines, ...)
     PRINTF_LIKE(4);
 cl_kernel lab_kernel(laboratory *lab, cl_program program, const char *name);
+// The `group` of its program. Some drivers do not tell, such as PoCL-Remote.
+size_t lab_group_of(const laboratory *lab, cl_kernel kernel);
 cl_mem lab_buffer(laboratory *lab, size_t size);
 // Releases the memory object with the lab.
 cl_mem lab_hold(laboratory *lab, cl_mem memory);

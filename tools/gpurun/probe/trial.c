@@ -67,14 +67,7 @@ static void choose_rounds(session *at)
 
 static void choose_range(laboratory *lab, trial *run)
 {
-    size_t required[3] = {1};
-    if (!run->group)
-        lab_try_cl(lab,
-                   clGetKernelWorkGroupInfo(run->kernel, lab->device->id,
-                                            CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
-                                            required, NULL),
-                   "asking for a kernel's group size");
-    run->group = run->group ? run->group : required[0];
+    run->group = run->group ? run->group : lab_group_of(lab, run->kernel);
     // A GPU's compute unit holds up to 2,048 items. A CPU's threads even out over several groups.
     if (!run->items)
         run->items = lab->device->compute_units * (lab->cpu_schedule ? 8 * run->group : 2048);
