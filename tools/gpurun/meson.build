@@ -12,6 +12,7 @@ cli_sources += files(
   'parallel.c',
   'progress.c',
   'selection.c',
+  'watchdog.c',
   'workloads/destinations.c',
   'workloads/distribution.c',
   'workloads/driver.c',

@@ -1,5 +1,7 @@
 #include "selection.h"
 
+#include "watchdog.h"
+
 #include <stdlib.h>
 #include <strings.h>
 
@@ -16,6 +18,7 @@ bool select_devices(const arguments *given, bool all_by_default, selection *chos
         selector = all_by_default ? "all" : getenv("GPURUN_DEVICE");
     bool all = selector && strcasecmp(selector, "all") == 0;
 
+    watchdog_start();
     chosen->count = 1;
     if (!succeeded(gpurun_device_select(all ? "" : selector, platform, &chosen->devices[0])))
         return false;
@@ -23,5 +26,7 @@ bool select_devices(const arguments *given, bool all_by_default, selection *chos
     for (int i = chosen->devices[0]->index + 1; all && (device = gpurun_device_at(i)); i++)
         if (gpurun_device_on_platform(device, platform) && chosen->count < MAX_SELECTED)
             chosen->devices[chosen->count++] = device;
+    for (int i = 0; i < chosen->count; i++)
+        watchdog_add(chosen->devices[i]);
     return true;
 }

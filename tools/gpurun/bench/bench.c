@@ -1,4 +1,5 @@
 #include "bench/conclusions.h"
+#include "bench/presence.h"
 #include "bench/worker.h"
 #include "formats/output_file.h"
 #include "probe/probe.h"
@@ -10,8 +11,6 @@
 #include "workloads/stopwatch.h"
 
 #include <limits.h>
-
-enum { USUAL_TIMEOUT_S = 600 };
 
 static const option options[] = {
     {"quick", NULL, "only a small, an odd and a large size of each algorithm"},
@@ -29,16 +28,19 @@ static const option options[] = {
 
 // A question to a child about the devices, or about one of them.
 typedef struct {
-    const arguments *given;
+    bench_run *plan;
     cJSON *subject; // takes the answer
 } inquiry;
 
 static bool describe_devices(void *user, FILE *parent)
 {
-    const arguments *given = ((const inquiry *)user)->given;
+    const arguments *given = ((const inquiry *)user)->plan->given;
     selection chosen;
     if (!select_devices(given, false, &chosen))
         return false;
+    int count = 0;
+    gpurun_device_count(&count);
+    worker_send(parent, json_count(count));
     // The `devices` command takes all unless told otherwise.
     char selector[32], *words[] = {"devices", selector};
     for (int i = 0; i < chosen.count; i++) {
@@ -54,9 +56,16 @@ static bool describe_devices(void *user, FILE *parent)
     return true;
 }
 
-static void receive_device(void *user, cJSON *device)
+// The count of all devices comes first, and then each of the chosen.
+static void receive_device(void *user, cJSON *message)
 {
-    cJSON_AddItemToArray(((inquiry *)user)->subject, device);
+    const inquiry *asked = user;
+    if (cJSON_IsNumber(message)) {
+        asked->plan->device_count = message->valueint;
+        cJSON_Delete(message);
+    } else {
+        cJSON_AddItemToArray(asked->subject, message);
+    }
 }
 
 static bool measure_peaks(void *user, FILE *parent)
@@ -65,10 +74,11 @@ static bool measure_peaks(void *user, FILE *parent)
     gpurun_context *context = NULL;
     roofline peaks;
     gpurun_observe(NULL); // a profile or a trace is about the cases
-    if (!workload_open_context(asked->given, (int)json_number_at(asked->subject, "index"),
-                               &context))
+    int device = (int)json_number_at(asked->subject, "index");
+    if (!presence_claim(device, asked->plan->device_count) ||
+        !workload_open_context(asked->plan->given, device, &context))
         return false;
-    if (option_text(asked->given, "no-roofline"))
+    if (option_text(asked->plan->given, "no-roofline"))
         return true;
     if (!roofline_measure(context, &peaks))
         return false;
@@ -92,18 +102,20 @@ static void receive_peaks(void *user, cJSON *peaks)
 
 // Options that a device refuses end the command here, before anything has been measured. A device
 // that fails only goes without its roofline.
-static bool survey_devices(const arguments *given, cJSON *devices)
+static bool survey_devices(bench_run *plan, cJSON *devices)
 {
-    if (!worker_run(describe_devices, receive_device, &(inquiry){given, devices}))
+    if (!worker_run(describe_devices, receive_device, &(inquiry){plan, devices}))
         return false;
     for (cJSON *device = devices->child; device; device = device->next) {
-        if (worker_run(measure_peaks, receive_peaks, &(inquiry){given, device}))
+        if (worker_run(measure_peaks, receive_peaks, &(inquiry){plan, device}))
             continue;
         if (failure_status() != EXIT_DEVICE_FAILED)
             return false;
         fprintf(stderr, "gpurun: %s gets no roofline: %s\n", json_string_at(device, "name"),
                 failure_message());
         failure_clear();
+        if (!presence_check(plan->device_count))
+            return false;
     }
     return true;
 }
@@ -116,16 +128,18 @@ static bool run_suite(bench_run plan, cJSON *report)
     cJSON *crossovers =
         option_text(plan.given, "cpu") ? cJSON_AddArrayToObject(report, "crossovers") : NULL;
     host_load before = host_load_now();
-    if (!survey_devices(plan.given, devices))
+    if (!survey_devices(&plan, devices))
         return false;
     for (plan.device = devices->child; plan.device; plan.device = plan.device->next) {
         bench_run run = plan;
-        rounds_run(&run);
+        bool finished = rounds_run(&run);
         conclude_rooflines(&run);
         conclude_crossovers(&run, crossovers);
         for (int i = 0; i < run.cases->count; i++)
             cJSON_AddItemToArray(json_at(run.outcomes[i], "reason") ? skipped : results,
                                  run.outcomes[i]);
+        if (!finished)
+            return false;
     }
     host_load_record(before, report);
     if (!results->child && skipped->child)
@@ -157,7 +171,7 @@ static bool save(cJSON *report, output_file *saved)
 static bool run(const arguments *given, cJSON *report)
 {
     static case_list cases;
-    uint64_t rounds = 0, timeout_s = USUAL_TIMEOUT_S, seed;
+    uint64_t rounds = 0, timeout_s = USUAL_LIMIT_S, seed;
     if (!option_number(given, "repeat", 1, MAX_SAMPLES, &rounds) ||
         !option_number(given, "timeout", 0, INT_MAX, &timeout_s) ||
         !option_number(given, "seed", 0, UINT64_MAX, &seed) || !cases_choose(given, &cases))

@@ -2,6 +2,7 @@ cli_sources += files(
   'bench.c',
   'cases.c',
   'conclusions.c',
+  'presence.c',
   'rounds.c',
   'worker.c',
 )

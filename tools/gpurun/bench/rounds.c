@@ -1,5 +1,6 @@
 #include "bench/rounds.h"
 
+#include "bench/presence.h"
 #include "bench/worker.h"
 #include "progress.h"
 #include "report/report.h"
@@ -175,6 +176,8 @@ static bool run_cases(void *user, FILE *parent)
     const bench_run *run = plan->run;
     gpurun_context *context = NULL;
     int device = (int)json_number_at(run->device, "index");
+    if (!presence_claim(device, run->device_count))
+        return false;
     while (plan->next < run->cases->count) {
         worker_limit(run->timeout_s);
         if (!context && !workload_open_context(run->given, device, &context))
@@ -240,7 +243,24 @@ static void sum_up(cJSON *result)
              json_figure(json_number_at(cpu, "time_ms") / (median + transfers)));
 }
 
-void rounds_run(bench_run *run)
+// After a failed case, a new process goes on with the next.
+static bool run_round(schedule *plan)
+{
+    plan->next = -1;
+    advance(plan);
+    show_progress(plan);
+    while (plan->next < plan->run->cases->count) {
+        if (worker_run(run_cases, receive, plan) || plan->next == plan->run->cases->count)
+            break;
+        receive(plan, outcome_of_failure(plan));
+        if (!presence_check(plan->run->device_count))
+            return false;
+    }
+    failure_clear(); // of a child that had sent all its results
+    return true;
+}
+
+bool rounds_run(bench_run *run)
 {
     schedule plan = {
         .run = run,
@@ -248,17 +268,11 @@ void rounds_run(bench_run *run)
                        : is_cpu(run->device) ? QUICK_CPU_ROUNDS
                                              : ROUNDS,
     };
-    for (; plan.round < plan.round_count; plan.round++) {
-        plan.next = -1;
-        advance(&plan);
-        show_progress(&plan);
-        while (plan.next < run->cases->count)
-            if (!worker_run(run_cases, receive, &plan) && plan.next < run->cases->count)
-                receive(&plan, outcome_of_failure(&plan));
-        failure_clear(); // of a child that had sent all its results
-    }
+    while (plan.round < plan.round_count && run_round(&plan))
+        plan.round++;
     progress_end(&plan.progress);
     for (int i = 0; i < run->cases->count; i++)
         if (is_timed(run->outcomes[i]))
             sum_up(run->outcomes[i]);
+    return plan.round == plan.round_count;
 }

@@ -9,6 +9,7 @@ typedef struct {
     const arguments *given;
     const case_list *cases;
     const cJSON *device; // as `gpurun devices` describes it
+    int device_count;    // that the drivers listed at the start
     int rounds;          // 0 to choose
     unsigned timeout_s;  // for one case in one round; 0 for none
     // For each case: its result, or {"name", "device", "reason"} if the device cannot take it, or
@@ -16,7 +17,7 @@ typedef struct {
     cJSON *outcomes[MAX_CASES];
 } bench_run;
 
-// A case that fails gets a failed result, and the others go on.
-void rounds_run(bench_run *run);
+// A case that fails gets a failed result, and the others go on. False if a device has gone.
+bool rounds_run(bench_run *run);
 
 #endif

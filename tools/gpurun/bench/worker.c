@@ -22,7 +22,6 @@ void worker_send(FILE *parent, const cJSON *message)
 
 void worker_limit(unsigned seconds)
 {
-    signal(SIGALRM, SIG_DFL);
     alarm(seconds);
 }
 
@@ -30,6 +29,8 @@ void worker_limit(unsigned seconds)
 static _Noreturn void be_child(bool (*work)(void *user, FILE *parent), void *user, FILE *parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGALRM, SIG_DFL);
+    worker_limit(USUAL_LIMIT_S);
     dup2(STDERR_FILENO, STDOUT_FILENO); // what a driver prints must not get into the report
     bool done = work(user, parent);
     cJSON *last = cJSON_CreateObject();

@@ -14,7 +14,10 @@ bool worker_run(bool (*work)(void *user, FILE *parent), void (*receive)(void *us
 
 void worker_send(FILE *parent, const cJSON *message);
 
+enum { USUAL_LIMIT_S = 600 };
+
 // In the child, which is ended unless it finishes or calls this again within that time. 0 is never.
+// It starts with the usual limit.
 void worker_limit(unsigned seconds);
 
 #endif

@@ -1,6 +1,7 @@
 #include "commands/diagnosis.h"
 #include "report/report.h"
 #include "selection.h"
+#include "watchdog.h"
 #include "workloads/workload.h"
 
 static bool fail_with_findings(const cJSON *findings)
@@ -33,6 +34,7 @@ static void try_device(const gpurun_device *device, cJSON *results)
 static bool run(const arguments *given, cJSON *report)
 {
     cJSON *findings = cJSON_AddArrayToObject(report, "findings");
+    watchdog_start();
     diagnose(findings);
     if (!gpurun_device_at(0))
         return fail_with_findings(findings);

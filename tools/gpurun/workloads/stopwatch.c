@@ -63,11 +63,12 @@ static gpurun_status take_sample(stopwatch *watch, unsigned sample, timed_run ru
     return status;
 }
 
-// On a CPU device, waits and reads the process's processor time. Other programs that take turns on
-// the cores lengthen the samples, but not this.
+// On a CPU of this host, waits and reads the process's processor time. Other programs that take
+// turns on the cores lengthen the samples, but not this.
 static gpurun_status read_processor_clock(const stopwatch *watch, double *ms)
 {
-    if (watch->count < 2 || strcmp(gpurun_context_about(watch->context)->device->type, "cpu") != 0)
+    const gpurun_device *device = gpurun_context_about(watch->context)->device;
+    if (watch->count < 2 || strcmp(device->type, "cpu") != 0 || !device->shares_host_memory)
         return GPURUN_OK;
     gpurun_status status = gpurun_finish(watch->context);
     // Linux adds a thread's time to the process's when the thread goes to sleep.
