@@ -24,6 +24,7 @@ TEST(weighs_the_change_against_threshold_and_spread)
         {"10, 12, 13", "11.5, 11.5, 11.5", "", "inconclusive"},
         {"10, 10, 10", "11.5, 14, 15", "", "inconclusive"},
         {"10, 10, 10", "90, 10, 90", "", "same"},
+        {"10, 10, 10, 10, 10", "8, 12.5, 12.5, 12.5, 12.5", "", "same"},
         {"10, 50, 90", "20, 100, 180", "", "slower"},
         {"10, 10, 10", "11.5, 11.5, 11.5", "--threshold=20", "same"},
         {"10, 10, 10", "10.1, 10.1, 10.1", "--threshold=0.5%", "slower"},
@@ -81,6 +82,31 @@ TEST(tells_a_busy_host_from_slower_code)
     doubled.load = 0.5;
     assert_verdict(base, halved, "", "inconclusive");
     assert_verdict(base, doubled, "", "slower");
+}
+
+// On a busy CPU, the first of a dozen cases and the others take these times, in place of 10.
+static void compare_suites(int status, const char *first, const char *others)
+{
+    remove("base.json");
+    remove("new.json");
+    for (char name[] = "a"; name[0] < 'a' + 12; name[0]++) {
+        made_up result = {name, "10, 10, 10", .device = "Chip", .load = 0.5};
+        add_report("base.json", result);
+        result.samples = name[0] == 'a' ? first : others;
+        add_report("new.json", result);
+    }
+    cli(status, "gpurun compare base.json new.json # %s beside %s", first, others);
+}
+
+TEST(allows_a_busy_host_to_drift_but_not_to_double)
+{
+    compare_suites(1, "17, 17, 17", "10, 10, 10");
+    compare_suites(0, "17, 17, 17", "12, 12, 12");
+    assert_field("comparisons.0.drift", "1.15");
+    assert_field("summary.suspect", "1");
+    compare_suites(1, "15, 15, 15", "9, 9, 9");
+    compare_suites(1, "20, 20, 20", "20, 20, 20");
+    assert_field("summary.slower", "12");
 }
 
 TEST(fails_for_what_is_missing_but_not_for_what_is_new)
@@ -176,6 +202,7 @@ int main(void)
         files_test(does_not_pass_a_doubtful_slowdown_in_silence),
         files_test(does_not_take_one_process_for_many),
         files_test(tells_a_busy_host_from_slower_code),
+        files_test(allows_a_busy_host_to_drift_but_not_to_double),
         files_test(fails_for_what_is_missing_but_not_for_what_is_new),
         files_test(puts_different_devices_side_by_side),
         files_test(writes_markdown_for_a_pull_request),

@@ -55,11 +55,11 @@ static const char *detail_of(const judgement *made, const char *name, side next)
     return made->by_processor_time ? "processor time, as the host may have been busy" : NULL;
 }
 
-static void add_case(comparison *all, const char *name, side base, side next)
+static void add_case(comparison *all, const char *name, side base, side next, double drift)
 {
     bool on_cpu = subject_is_cpu(base.device ? base.device : next.device);
     double threshold = !isnan(all->threshold) ? all->threshold : on_cpu ? 0.25 : 0.1;
-    judgement made = judge(base, next, threshold, all->gate);
+    judgement made = judge(base, next, &(allowance){threshold, all->gate, drift});
     cJSON *item = json_append(all->cases[made.outcome]);
     cJSON_AddItemToObject(item, "name", json_text(name));
     cJSON_AddStringToObject(item, "verdict", verdict_names[made.outcome]);
@@ -74,6 +74,8 @@ static void add_case(comparison *all, const char *name, side base, side next)
     cJSON_AddItemToObject(item, "ratio", json_figure(made.new_ms / made.base_ms));
     cJSON_AddItemToObject(item, "threshold_percent", json_figure(100 * threshold));
     cJSON_AddItemToObject(item, "noise_percent", json_figure(round(100 * made.noise)));
+    if (drift != 1)
+        cJSON_AddItemToObject(item, "drift", json_figure(drift));
     const char *detail = detail_of(&made, name, next);
     if (detail)
         cJSON_AddItemToObject(item, "detail", json_text(detail));
@@ -90,10 +92,11 @@ static void compare_devices(comparison *all, const subject *base, const subject 
     entries_merge(&both, old);
     entries_merge(&both, fresh);
     entries names = entries_in_order(&both);
+    double drift = all->gate ? drift_between(base, next) : 1;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.at[i].name;
         add_case(all, name, (side){base, entry_find(old, name)},
-                 (side){next, entry_find(fresh, name)});
+                 (side){next, entry_find(fresh, name)}, drift);
     }
     free(both.at);
     free(names.at);

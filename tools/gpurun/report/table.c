@@ -78,6 +78,7 @@ static const struct {
       {"base_ms", "base_ms", false},
       {"new_ms", "new_ms", false},
       {"noise_%", "noise_percent", false},
+      {"drift", "drift", true},
       {"base_device", "base_device", false},
       {"new_device", "new_device", false},
       {"index", "device_index", true},

@@ -21,7 +21,16 @@ typedef struct {
     const entry *runs;
 } side;
 
-// `threshold` is the least change that counts: 0.1 for a tenth.
-judgement judge(side base, side next, double threshold, bool same_device);
+typedef struct {
+    double threshold; // the least change that counts: 0.1 for a tenth
+    bool same_device;
+    double drift; // 1, or from drift_between
+} allowance;
+
+judgement judge(side base, side next, const allowance *allowed);
+
+// By what factor a busy host has changed the times of all cases on a CPU, going by the middle case;
+// otherwise 1. Either may be NULL.
+double drift_between(const subject *base, const subject *next);
 
 #endif

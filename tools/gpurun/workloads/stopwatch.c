@@ -125,10 +125,15 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void sort_times(const double *values, unsigned count, double *sorted)
+{
+    memcpy(sorted, values, count * sizeof *values);
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+}
+
 double median_of(const double *values, unsigned count)
 {
     double sorted[MAX_SAMPLES];
-    memcpy(sorted, values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    sort_times(values, count, sorted);
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
