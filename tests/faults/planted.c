@@ -34,7 +34,7 @@ static void add_once(gpurun_context *context)
         free(host);
 } // NOLINT(clang-analyzer-unix.Malloc)
 
-// Several times, because a stale pointer in the compiler's memory can hide a single leak.
+// Several times, because a stale pointer in the driver can hide a single leak.
 static void *work(void *context)
 {
     shared = INT_MAX; // the race, before any of the driver's locks can order the threads
