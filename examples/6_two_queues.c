@@ -48,8 +48,11 @@ static double square_all(gpurun_context *context, cl_kernel square, const track 
     double start = gpurun_clock_ms();
     for (size_t chunk = 0; chunk < CHUNKS; chunk++)
         enqueue_chunk(context, square, &tracks[chunk % used], numbers + chunk * CHUNK_ITEMS);
-    for (int i = 0; i < used; i++)
+    for (int i = 0; i < used; i++) {
+        // rusticl 22.3 needs the marker, or it does not wait for commands that were flushed.
+        check_cl(clEnqueueMarkerWithWaitList(tracks[i].queue, 0, NULL, NULL));
         check_cl(clFinish(tracks[i].queue));
+    }
     double ms = gpurun_clock_ms() - start;
 
     for (cl_uint i = 0; i < COUNT; i++)

@@ -27,6 +27,6 @@ test(
   args: [meson.current_source_dir(), meson.current_build_dir() / 'reports'],
   depends: gpurun,
   suite: 'examples',
-  env: example_environment,
+  env: example_environment + {'OCL_ICD_VENDORS': '/etc/OpenCL/vendors'}, # it asks for PoCL
   timeout: 600,
 )

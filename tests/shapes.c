@@ -33,6 +33,11 @@ bool tests_everything(void)
     return getenv("GPURUN_TEST_ALL") != NULL;
 }
 
+bool can_compute(gpurun_type type)
+{
+    return type != GPURUN_F64 || gpurun_context_about(default_context())->device->fp64;
+}
+
 static void open_shapes(void)
 {
     for (size_t i = 0; i < COUNT_OF(common_shapes); i++)

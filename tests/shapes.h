@@ -21,6 +21,8 @@ gpurun_context *shape_after(const gpurun_context *context);
 // "portable+progress, gpu schedule, 32 lanes"; valid until the next call.
 const char *shape_name(const gpurun_context *context);
 bool tests_everything(void);
+// False for f64 on a device without it.
+bool can_compute(gpurun_type type);
 
 // Shared by the tests of one program, like the shapes.
 gpurun_context *default_context(void);

@@ -55,7 +55,7 @@ TEST(adds_every_type)
 {
     FOR_EACH_TYPE (type)
         FOR_SHAPE (context, type)
-            for (size_t i = 0; i < awkward_size_count; i++)
+            for (size_t i = 0; i < awkward_size_count && can_compute(type); i++)
                 check_add(context, type, awkward_sizes[i], (placement){64, 0, 128, i % 2});
 }
 

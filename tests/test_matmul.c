@@ -56,7 +56,8 @@ TEST(multiplies_in_every_precision_and_layout)
 {
     FOR_EACH_PRECISION (precision)
         FOR_SHAPE (context, precision % 2)
-            check_layouts(context, precision, 0);
+            if (can_compute(gpurun_precision_type(precision)))
+                check_layouts(context, precision, 0);
 }
 
 static void check_large_tiles(gpurun_context *context, gpurun_precision precision)

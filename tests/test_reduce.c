@@ -189,6 +189,8 @@ static void check_hard_sums(variant how)
 
 static void check_variant(variant how)
 {
+    if (!can_compute(how.type) || !can_compute(how.out_type))
+        return;
     check_random_arrays(how);
     check_pieces(how);
     if (how.op == GPURUN_SUM && gpurun_type_is_float(how.type))

@@ -210,6 +210,8 @@ static void check_repeatable(variant how)
 
 static void check_variant(variant how)
 {
+    if (!can_compute(how.type) || !can_compute(how.out_type))
+        return;
     check_random_arrays(how);
     check_pieces(how);
     if (gpurun_type_is_float(how.type))
@@ -284,7 +286,7 @@ TEST(scans_many_small_tiles)
 {
     variant variants[] = {
         {GPURUN_SUM, GPURUN_I32, GPURUN_I32, .context = open_context(.tuning = "scan.steps=4")},
-        {GPURUN_SUM, GPURUN_F64,
+        {GPURUN_SUM, can_compute(GPURUN_F64) ? GPURUN_F64 : GPURUN_I64,
          .context = open_context(.lanes = 8, .tuning = "scan.steps=4,scan.group=16")},
     };
     for (size_t i = 0; i < COUNT_OF(variants); i++) {

@@ -104,8 +104,9 @@ INLINE void try_sample(const global key *source, quartet runs, position samples_
 }
 
 #if !OWN_CUTS
-// One item for each sample.
-kernel void find_cuts(PASS_PARAMETERS)
+// One item for each sample. Without the hint, Intel's CPU compiler spreads items over vector lanes,
+// and its search never ends.
+kernel __attribute__((vec_type_hint(uint4))) void find_cuts(PASS_PARAMETERS)
 {
     position samples_each = (run_length + SPACING - 1) / SPACING, id = get_global_id(0);
     position merge = id / samples_each / 4;

@@ -32,10 +32,8 @@ typedef struct {
     uint starts[PASSES][RADIX];
 } findings;
 
-typedef struct {
-    uint varying; // the first pass's copy for the later ones
-    position starts[];
-} table;
+// The table that passes share has the first pass's copy of `varying`, and then where runs start.
+enum { KEPT_VARYING, KEPT_STARTS };
 
 // The digits that one sweep over the keys counts. Each counter has COPIES: with one for each lane,
 // no two lanes ever meet in a bank of local memory.
@@ -130,13 +128,18 @@ GROUP_KERNEL void survey(const global key *keys, ulong keys_offset, ulong count,
 
 #define PASS_PARAMETERS                                                                            \
     SORT_PARAMETERS, uint in_place, uint number, ulong run, global findings *found,                \
-        global table *kept
+        global position *kept
 #define THIS_PASS                                                                                  \
-    route(number, number == 0 ? found->varying : kept->varying, in_place, INPUT_ARRAYS,            \
+    route(number, number == 0 ? found->varying : kept[KEPT_VARYING], in_place, INPUT_ARRAYS,       \
           SPARE_ARRAYS, OUTPUT_ARRAYS)
 
-#if !CHAINED
 // The table is by digit and then by run, so that its scan gives where each run's keys go.
+INLINE global position *start_of(global position *kept, uint digit)
+{
+    return kept + KEPT_STARTS + digit * get_num_groups(0) + get_group_id(0);
+}
+
+#if !CHAINED
 GROUP_KERNEL void count_runs(PASS_PARAMETERS)
 {
     local tally tallies[TALLIED];
@@ -145,18 +148,18 @@ GROUP_KERNEL void count_runs(PASS_PARAMETERS)
     sweep state = {.tallies = tallies, .shift = pass.shift};
     sweep_run(&state, pass.from.keys, first, pass.needed ? min(first + run, count) : first, true);
     for (uint digit = item_id(); digit < RADIX; digit += GROUP_SIZE)
-        kept->starts[digit * get_num_groups(0) + get_group_id(0)] = sum_of_copies(tallies, digit);
+        *start_of(kept, digit) = sum_of_copies(tallies, digit);
 }
 #endif
 
 #if GPURUN_CPU_SCHEDULE
 // The table is short, and the general scan would take a CPU as long to compile as this whole file.
-kernel void scan_table(global table *kept, ulong entries)
+kernel void scan_table(global position *kept, ulong entries)
 {
     position start = 0;
     for (ulong i = 0; i < entries; i++) {
-        position keys = kept->starts[i];
-        kept->starts[i] = start;
+        position keys = kept[KEPT_STARTS + i];
+        kept[KEPT_STARTS + i] = start;
         start += keys;
     }
 }
@@ -167,19 +170,19 @@ GROUP_KERNEL void scatter(PASS_PARAMETERS, global ulong *boxes, uint tag)
     local tile_memory tile;
     radix_pass pass = THIS_PASS;
     if (get_global_id(0) == 0 && number == 0)
-        kept->varying = found->varying;
+        kept[KEPT_VARYING] = found->varying;
     if (get_global_id(0) == 0 && number == 1)
         found->varying = 0;
 #if GPURUN_CPU_SCHEDULE
     if (pass.needed)
-        move_tile(&tile, pass, count, kept->starts);
+        move_tile(&tile, pass, count, kept + KEPT_STARTS);
 #else
     local uint turn;
     ulong first = (CHAINED ? take_turn(&found->tickets, &turn) : get_group_id(0)) * run;
     ulong end = pass.needed ? min(first + run, count) : first;
     DECLARE_LANES(lanes);
     uint digit = item_id() % RADIX;
-    position next = CHAINED ? 0 : kept->starts[digit * get_num_groups(0) + get_group_id(0)];
+    position next = CHAINED ? 0 : *start_of(kept, digit);
     if (CHAINED && first == 0 && item_id() < RADIX)
         next = atomic_xchg(&found->starts[number][digit], 0);
     for (; first < end; first += TILE) {

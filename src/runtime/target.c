@@ -62,7 +62,7 @@ static bool wants_cpu_schedule(const device_record *device, const gpurun_context
     if (args->schedule != GPURUN_SCHEDULE_AUTO)
         return args->schedule == GPURUN_SCHEDULE_CPU;
     bool asks_for_lanes = args->lanes > 1 || (args->path && find_path(args->path)->lanes_from);
-    return device->is_cpu && !asks_for_lanes;
+    return device->is_cpu && !device->cuts_long_loops && !asks_for_lanes;
 }
 
 // Sets the lane widths for hardware that is `width` lanes wide. False if the path cannot do that.

@@ -19,7 +19,7 @@ INLINE uint opaque(uint value)
 
 INLINE void prefetch_to_cache(const global void *address)
 {
-#if GPURUN_IS_CPU && defined(__has_builtin) && !defined(__SPIR__)
+#if defined(__x86_64__) && defined(__has_builtin) // a compiler that goes through SPIR has none
 #if __has_builtin(__builtin_prefetch)
     __builtin_prefetch((const void *)(size_t)address, 0, 2);
 #endif
