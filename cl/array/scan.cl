@@ -263,7 +263,7 @@ GROUP_KERNEL void scan(const global element *input, ulong input_offset, ulong co
     uint tiles = (count + TILE - 1) / TILE, draws = tiles + get_num_groups(0);
     state carried = carry_in ? *carry_in : state_of(IDENTITY);
     // A short array is all latency, and there each group can do without tickets.
-    bool one_each = GROUPS_START_IN_ORDER && tiles <= get_num_groups(0);
+    bool one_each = (GROUPS_START_IN_ORDER || !GPURUN_CAN_PROGRESS) && tiles <= get_num_groups(0);
     if (item_id() == 0)
         drawn = one_each ? get_group_id(0) : draw_ticket(tickets, draws);
     group_sync();
