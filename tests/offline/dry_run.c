@@ -61,29 +61,30 @@ WRAPPER(gpurun_device_describe)(cl_device_id id, device_record *device)
     return GPURUN_OK;
 }
 
-WRAPPER(gpurun_target_verify)(const device_record *device, const kernel_target *target,
-                              const char *kernel_dir, bool *passed)
+WRAPPER(gpurun_target_verify)
+(const device_record *device, const kernel_target *target, const char *kernel_dir, bool *passed)
 {
     *passed = true;
     return save(&(source_request){target, kernel_dir, .library = "arch/verify.cl"});
 }
 
-WRAPPER(gpurun_verdict)(const device_record *device, const kernel_target *target,
-                        const char *kernel_dir, const known_answer_test *test, bool *passed)
+WRAPPER(gpurun_verdict)
+(const device_record *device, const kernel_target *target, const char *kernel_dir,
+ const known_answer_test *test, bool *passed)
 {
     *passed = true;
     return GPURUN_OK;
 }
 
-WRAPPER(gpurun_program_load)(gpurun_context *context, const source_request *request,
-                             cl_program *program)
+WRAPPER(gpurun_program_load)
+(gpurun_context *context, const source_request *request, cl_program *program)
 {
     *program = NULL;
     return save(request);
 }
 
-WRAPPER(gpurun_program_build)(gpurun_context *context, const gpurun_program_args *args,
-                              cl_program *program)
+WRAPPER(gpurun_program_build)
+(gpurun_context *context, const gpurun_program_args *args, cl_program *program)
 {
     source_request request = gpurun_program_request(context, args);
     return __wrap_gpurun_program_load(context, &request, program);
