@@ -164,7 +164,8 @@ INLINE void exchange(tile oldest, uint first, const element_pack loaded[],
     UNROLLED
     for (uint i = 0; i < BUNCH; i++) {
         // Nothing is parked in the first round. A GPU skips it, and a CPU goes through the motions.
-        rows[i] = GPURUN_IS_CPU && oldest.size == 0 ? 0 : parked[(first + i) * GROUP_SIZE];
+        bool is_empty = GPURUN_IS_CPU && oldest.size == 0;
+        rows[i] = is_empty ? (element_pack)0 : parked[(first + i) * GROUP_SIZE];
         parked[(first + i) * GROUP_SIZE] = loaded[first + i];
     }
 }
