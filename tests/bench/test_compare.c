@@ -84,13 +84,13 @@ TEST(tells_a_busy_host_from_slower_code)
     assert_verdict(base, doubled, "", "slower");
 }
 
-// On a busy CPU, the first of a dozen cases and the others take these times, in place of 10.
-static void compare_suites(int status, const char *first, const char *others)
+// On a CPU, the first of a dozen cases and the others take these times, in place of 10.
+static void compare_suites(int status, double load, const char *first, const char *others)
 {
     remove("base.json");
     remove("new.json");
     for (char name[] = "a"; name[0] < 'a' + 12; name[0]++) {
-        made_up result = {name, "10, 10, 10", .device = "Chip", .load = 0.5};
+        made_up result = {name, "10, 10, 10", .device = "Chip", .load = load};
         add_report("base.json", result);
         result.samples = name[0] == 'a' ? first : others;
         add_report("new.json", result);
@@ -98,15 +98,17 @@ static void compare_suites(int status, const char *first, const char *others)
     cli(status, "gpurun compare base.json new.json # %s beside %s", first, others);
 }
 
-TEST(allows_a_busy_host_to_drift_but_not_to_double)
+TEST(allows_a_host_to_drift_but_not_to_double)
 {
-    compare_suites(1, "17, 17, 17", "10, 10, 10");
-    compare_suites(0, "17, 17, 17", "12, 12, 12");
-    assert_field("comparisons.0.drift", "1.15");
+    compare_suites(1, 0.5, "17, 17, 17", "10, 10, 10");
+    compare_suites(0, 0.5, "17, 17, 17", "12, 12, 12");
+    assert_field("comparisons.0.drift", "1.2");
     assert_field("summary.suspect", "1");
-    compare_suites(1, "15, 15, 15", "9, 9, 9");
-    compare_suites(1, "20, 20, 20", "20, 20, 20");
+    compare_suites(1, 0.5, "15, 15, 15", "9, 9, 9");
+    compare_suites(1, 0.5, "20, 20, 20", "20, 20, 20");
     assert_field("summary.slower", "12");
+    compare_suites(1, 0, "14, 14, 14", "10, 10, 10");
+    compare_suites(0, 0, "14, 14, 14", "12, 12, 12");
 }
 
 TEST(fails_for_what_is_missing_but_not_for_what_is_new)
@@ -202,7 +204,7 @@ int main(void)
         files_test(does_not_pass_a_doubtful_slowdown_in_silence),
         files_test(does_not_take_one_process_for_many),
         files_test(tells_a_busy_host_from_slower_code),
-        files_test(allows_a_busy_host_to_drift_but_not_to_double),
+        files_test(allows_a_host_to_drift_but_not_to_double),
         files_test(fails_for_what_is_missing_but_not_for_what_is_new),
         files_test(puts_different_devices_side_by_side),
         files_test(writes_markdown_for_a_pull_request),

@@ -14,7 +14,7 @@ enum { FEWEST_FOR_SPREAD = 3, FEWEST_FOR_DRIFT = 10 }; // samples, and cases
 #define BUSY_HOST 0.15 // the share of the cores that other programs used
 // Such programs also compete for memory and caches, which even processor time shows.
 #define BUSY_NOISE_OF_ONE_RUN 0.4
-#define MOST_DRIFT 1.15 // so that no slowdown of all cases passes for one of the host
+#define MOST_DRIFT 1.25 // so that no doubling of all cases passes for one of the host
 #define SHORT_MS 0.25   // a run whose launches weigh on its processor time
 
 typedef struct {
@@ -140,7 +140,8 @@ judgement judge(side base, side next, const allowance *allowed)
 
 double drift_between(const subject *base, const subject *next)
 {
-    if (!base || !next || !is_busy(base, next))
+    // A virtual machine cannot see its neighbours' load, so a host that looks idle drifts too.
+    if (!base || !next || !subject_is_cpu(base))
         return 1;
     const allowance plain = {.same_device = true, .drift = 1};
     double changes[MAX_SAMPLES];

@@ -29,7 +29,7 @@ typedef struct {
 
 judgement judge(side base, side next, const allowance *allowed);
 
-// By what factor a busy host has changed the times of all cases on a CPU, going by the middle case;
+// By what factor the host has changed the times of all cases on a CPU, going by the middle case;
 // otherwise 1. Either may be NULL.
 double drift_between(const subject *base, const subject *next);
 
