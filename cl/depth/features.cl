@@ -59,8 +59,10 @@ INLINE float8 grey_at(FEATURES, level at, float8 x, float8 y, int layer)
 
 INLINE void store_features(NEW_FEATURES, level at, pixel p, uchar4 value)
 {
-    features[index_of(at, p.x, p.y, p.side)] =
-        value.x | value.y << 8 | value.z << 16 | (uint)value.w << 24;
+    int index = index_of(at, p.x, p.y, p.side);
+    features[index] = value.x | value.y << 8 | value.z << 16 | (uint)value.w << 24;
+    if (index + 1 == index_of(at, 0, 0, at.layers))
+        features[index + 1] = 0;
 }
 
 INLINE float4 features_of(FEATURES, level at, int x, int y, int layer)
