@@ -257,6 +257,7 @@ TEST(finds_running_extremes)
         {GPURUN_MIN, GPURUN_F16, .exclusive = true, .shape = 0},
         {GPURUN_MAX, GPURUN_F32, .exclusive = true, .shape = 5},
         {GPURUN_MAX, GPURUN_I16, .exclusive = true, .offset = 1, .shape = 0},
+        {GPURUN_MIN, GPURUN_U8, .offset = 1, .shape = 0},
         {GPURUN_MIN, GPURUN_U8, .offset = 1, .shape = 3},
         {GPURUN_MIN, GPURUN_U64, .exclusive = true, .shape = 0},
         {GPURUN_MAX, GPURUN_U16, .shape = 0},

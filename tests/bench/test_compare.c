@@ -107,6 +107,7 @@ TEST(allows_a_host_to_drift_but_not_to_double)
     compare_suites(1, 0.5, "15, 15, 15", "9, 9, 9");
     compare_suites(1, 0.5, "20, 20, 20", "20, 20, 20");
     assert_field("summary.slower", "12");
+    assert_field("comparisons.0.drift", "1.25");
     compare_suites(1, 0, "14, 14, 14", "10, 10, 10");
     compare_suites(0, 0, "14, 14, 14", "12, 12, 12");
 }
