@@ -57,7 +57,7 @@ static gpurun_status make_plan(gpurun_context *context, bool any_hit, plan *made
     // refills all the same, so that tests reach that code.
     bool votes = gpurun_can(context, CAN_PTX | CAN_AMDGCN | CAN_SUBGROUPS);
     bool refills = any_hit && target->lanes > 1 && (votes || target->is_cpu);
-    if (refills && target->is_cpu) // whose votes may stand on the group's barriers, as PoCL's do
+    if (refills && target->is_cpu) // PoCL's votes go wrong if a group's warps loop on their own
         made->group_size = target->lanes;
     if (!refills && !target->cpu_schedule)
         batch = 1;
