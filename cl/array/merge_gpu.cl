@@ -46,6 +46,17 @@ INLINE void put_back(local tile_memory *tile, uint first, uint end, const entry 
             to[i] = mine[i];
 }
 
+// Field by field: rusticl 22 crashes on copying a whole struct through a cast.
+INLINE entry entry_at(const local char *place)
+{
+    const local entry *found = (const local entry *)place;
+#if VALUE_BYTES
+    return (entry){found->bits, found->payload};
+#else
+    return (entry){found->bits};
+#endif
+}
+
 // Takes ITEMS entries from `a` and `b` on, and returns how far `a` has come. This loop is most of
 // the sort's time, and counting in bytes saves it a multiplication at each step.
 INLINE uint merge_share(const local entry *entries, run_pair runs, uint a, uint b,
@@ -61,9 +72,9 @@ INLINE uint merge_share(const local entry *entries, run_pair runs, uint a, uint 
         bool takes_b = b < b_end && (a >= a_end || goes_before(from_b.bits, from_a.bits));
         mine[i] = either(takes_b, from_a, from_b);
         if (takes_b)
-            from_b = *(const local entry *)(bytes + (b += step));
+            from_b = entry_at(bytes + (b += step));
         if (!takes_b)
-            from_a = *(const local entry *)(bytes + (a += step));
+            from_a = entry_at(bytes + (a += step));
     }
     return a / step;
 }

@@ -64,7 +64,7 @@ INLINE ulong scale_index(const tile *mine, ulong row)
             return AS(VECTOR(scalar, PACK))(                                                       \
                 *(const global whole *)(from + min(column, mine->columns - PACK)));                \
         scalar pack[PACK];                                                                         \
-        OVER_REGISTERS                                                                             \
+        UNROLLED /* also on a CPU: as a loop, PoCL 7 miscompiles it */                             \
         for (uint i = 0; i < PACK; i++)                                                            \
             pack[i] = from[min(column + i, mine->columns - 1)];                                    \
         return VECTOR(vload, PACK)(0, pack);                                                       \

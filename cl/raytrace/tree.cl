@@ -12,12 +12,13 @@
 // No tree is deeper than this, whatever the mesh: see split.cl.
 #define BVH_MAX_DEPTH 24
 
+// No float4 comes first: rusticl 22 would take a cast to rows for that member, and drop the row.
 typedef struct {
-    float4 shift;      // tree space is (world - shift.xyz) * shift.w
-    float unscale;     // 1 / shift.w
     uint top_end;      // nodes before this one belong to no subtree
     uint subtrees;     // how many there are
     uint order_row;    // where the triangles' indices are, in the order of the leaves
+    float unscale;     // 1 / shift.w
+    float4 shift;      // tree space is (world - shift.xyz) * shift.w
     float4 centres[2]; // the bounds of the centres of the triangles' boxes
 } bvh_header;
 

@@ -7,8 +7,8 @@ enum { ROW = 16, MAX_DEPTH = 24, PAIR = 1, APART = 2 };
 #define LEAF 0x80000000U
 
 typedef struct {
-    float shift[3], scale, unscale;
     uint32_t top_end, subtrees, order_row;
+    float unscale, shift[3], scale;
     float centres[8];
 } header;
 
