@@ -1,5 +1,7 @@
 #include "shapes.h"
 
+#include "runtime/context.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +18,29 @@ static const gpurun_context_args common_shapes[] = {
 static gpurun_context *shapes[COUNT_OF(common_shapes) + GPURUN_MAX_PATHS], *plain;
 static size_t shape_count;
 
+gpurun_context *default_context(void)
+{
+    if (!plain)
+        assert_ok(gpurun_context_open(NULL, &plain));
+    return plain;
+}
+
+// They share one queue, because a GPU's driver is slow to make a context and allows only so many.
 gpurun_context *open_context_with(const gpurun_context_args *args)
 {
+    gpurun_context_args shared = *args;
+    if (!args->queue)
+        shared.queue = gpurun_context_about(default_context())->queue;
+    if (args->schedule == GPURUN_SCHEDULE_CPU && !has_cpu_schedule())
+        shared.schedule = GPURUN_SCHEDULE_GPU;
     gpurun_context *context;
-    assert_ok(gpurun_context_open(args, &context));
+    assert_ok(gpurun_context_open(&shared, &context));
     return context;
 }
 
-gpurun_context *default_context(void)
+bool has_cpu_schedule(void)
 {
-    return plain ? plain : (plain = open_context_with(NULL));
+    return !default_context()->device.cuts_long_loops;
 }
 
 bool tests_everything(void)

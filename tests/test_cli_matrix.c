@@ -209,7 +209,7 @@ TEST(drops_a_unit_with_the_wrong_layout)
 {
     copy_kernels_and_edit("arch/amd/matrix.cl", "s/2 \\* i + group/i + 8 * group/");
     cli(0, "gpurun matmul --size=40 --precision=f32-split --path=portable --lanes=32 "
-           "--tune=matmul.emulate=2 --kernel-dir=kernels");
+           "--tune=matmul.emulate=2,matmul.tile=1 --kernel-dir=kernels");
     assert_result("instructions", "fma");
     assert_result("check.status", "passed");
 }

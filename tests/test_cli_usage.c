@@ -1,5 +1,6 @@
 // The command line's contract: help, options, exit statuses and report formats.
 #include "cli.h"
+#include "shapes.h"
 
 #include "command.h"
 
@@ -133,6 +134,8 @@ TEST(reports_the_shape_that_ran)
     assert_result("schedule", "gpu");
     assert_result("lanes", "8");
     assert_result("check.status", "skipped");
+    if (!has_cpu_schedule())
+        skip();
     cli(0, "gpurun add --size=5 --schedule=cpu");
     assert_result("schedule", "cpu");
 }
@@ -148,5 +151,5 @@ int main(void)
         files_test(keeps_json_valid_whatever_the_file_is_called),
         files_test(reports_the_shape_that_ran),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

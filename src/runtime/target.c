@@ -51,6 +51,9 @@ static gpurun_status check_request(const device_record *device, const gpurun_con
         return INVALID("the lane width must be a power of two up to 64, not %u", args->lanes);
     if (args->lanes > 1 && args->schedule == GPURUN_SCHEDULE_CPU)
         return INVALID("the CPU schedule has one lane, not %u", args->lanes);
+    if (args->schedule == GPURUN_SCHEDULE_CPU && device->cuts_long_loops)
+        return FAIL(GPURUN_NO_DEVICE, "%s cuts long loops short, so it cannot run the CPU schedule",
+                    device->about.name);
     if (args->lanes > device->about.max_group_size)
         return FAIL(GPURUN_NO_DEVICE, "%u lanes do not fit the work-groups of %s, of %zu items",
                     args->lanes, device->about.name, device->about.max_group_size);

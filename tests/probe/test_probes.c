@@ -85,6 +85,8 @@ TEST(ignores_kernel_files_in_the_working_directory)
 
 TEST(says_why_a_probe_cannot_run)
 {
+    if (!has_cpu_schedule())
+        skip();
     cli(0, "gpurun probe bandwidth unit-latency matrix shuffle transfers overlap latency "
            "--memory-limit=1M --path=portable --schedule=cpu");
     assert_contains(cli_field("probes.0.reason"), "32 MiB of device memory");
@@ -175,5 +177,5 @@ int main(void)
         cmocka_unit_test(runs_the_matrix_kernel_on_emulated_cores),
         cmocka_unit_test(measures_a_roofline),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

@@ -171,5 +171,5 @@ int main(void)
         files_test(reads_nvidias_remarks),
         files_test(works_out_occupancy),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

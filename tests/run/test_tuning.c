@@ -143,9 +143,11 @@ TEST(tunes_from_the_command_line)
     assert_null(cli_field("tuning.1"));
     assert_contains(cli_field("files.0.parameters"), "scan.steps=8");
 
-    cli(0, "gpurun tune raytrace --schedule=cpu");
-    assert_field("tuning.0.points", "[]");
-    assert_field("tuning.0.outcome", "defaults");
+    if (has_cpu_schedule()) {
+        cli(0, "gpurun tune raytrace --schedule=cpu");
+        assert_field("tuning.0.points", "[]");
+        assert_field("tuning.0.outcome", "defaults");
+    }
 
     assert_cli_refuses(2, "sort/radix", "gpurun tune subtract");
     assert_cli_refuses(2, "name those to tune", "gpurun tune --size=1M");
