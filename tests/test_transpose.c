@@ -41,7 +41,7 @@ static const gpurun_type types[] = {GPURUN_U8, GPURUN_I16, GPURUN_U32, GPURUN_U6
 
 TEST(transposes_whole_packs)
 {
-    static const placement places[] = {{16, 16, 0, 0}, {272, 144, 0, 64}, {32, 528, 16, 0}};
+    static const placement places[] = {{32, 32, 0, 0}, {272, 144, 0, 64}, {32, 528, 16, 0}};
     for (size_t pick = 0; pick < COUNT_OF(types); pick++)
         FOR_SHAPE (context, pick + 1)
             for (size_t i = 0; i < COUNT_OF(places); i++)
@@ -50,8 +50,9 @@ TEST(transposes_whole_packs)
 
 TEST(transposes_any_shape)
 {
-    static const placement places[] = {{0, 5, 0, 0},   {1, 1, 0, 0},    {1, 1001, 0, 0},
-                                       {999, 1, 0, 0}, {65, 259, 0, 0}, {64, 64, 3, 1}};
+    static const placement places[] = {{0, 5, 0, 0},    {1, 1, 0, 0},    {1, 1001, 0, 0},
+                                       {999, 1, 0, 0},  {65, 259, 0, 0}, {64, 64, 3, 1},
+                                       {3, 2050, 1, 0}, {1300, 3, 2, 1}, {16, 700, 0, 0}};
     for (size_t pick = 0; pick < COUNT_OF(types); pick++)
         FOR_SHAPE (context, pick + 2)
             for (size_t i = 0; i < COUNT_OF(places); i++)

@@ -95,10 +95,10 @@ INLINE state gather(global state *partials, uint count)
     return mine;
 }
 
-// True in the one group that finds all the others done. It also resets the counter.
+// True in the one of several groups that finds all the others done. It also resets the counter.
 INLINE bool finishes_last(global uint *finished, local uint *verdict)
 {
-    if (item_id() == 0) {
+    if (item_id() == 0 && get_num_groups(0) > 1) {
         device_fence();
         *verdict = atomic_inc(finished) == get_num_groups(0) - 1;
         if (*verdict) {
@@ -107,7 +107,7 @@ INLINE bool finishes_last(global uint *finished, local uint *verdict)
         }
     }
     group_sync_global();
-    return *verdict;
+    return get_num_groups(0) > 1 && *verdict;
 }
 
 GROUP_KERNEL void reduce(const global element *restrict input, ulong input_offset, ulong count,
@@ -131,16 +131,20 @@ GROUP_KERNEL void reduce(const global element *restrict input, ulong input_offse
         mine = absorb(mine, load_one(input + at), position + at);
 
     state total = state_group_reduce(lanes, totals, mine);
-    if (item_id() == 0)
+    bool alone = get_num_groups(0) == 1; // a lone group is given no scratch memory
+    if (item_id() == 0 && !alone)
         partials[get_group_id(0)] = total;
 #if GPURUN_CAN_PROGRESS
-    // The other groups gather nothing rather than return: PoCL miscompiles a barrier in a branch.
-    bool last = finishes_last(finished, &verdict);
-    total = state_group_reduce(lanes, totals, gather(partials, last ? get_num_groups(0) : 0));
-#else
-    bool last = get_num_groups(0) == 1;
+    bool gathers = finishes_last(finished, &verdict);
+    // On a CPU the other groups gather nothing instead: PoCL miscompiles a barrier in a branch.
+    if (gathers || GPURUN_IS_CPU) {
+        state all = gather(partials, gathers ? get_num_groups(0) : 0);
+        all = state_group_reduce(lanes, totals, all);
+        if (gathers)
+            deliver(all, to);
+    }
 #endif
-    if (last)
+    if (alone)
         deliver(total, to);
 }
 

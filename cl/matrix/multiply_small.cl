@@ -14,32 +14,47 @@
 
 typedef float4 panel[STEP_K][SIDE / 4 + 1]; // by k; the spare vector staggers the banks
 
-// Neighbouring items read along whichever way is contiguous. Gives the row and the k.
-INLINE uint2 place_of(layout at, uint i)
+// An item's part in moving one operand: LOADS elements of each step, at even distances.
+// Neighbouring items read along whichever way is contiguous.
+typedef struct {
+    const global float *first;
+    ulong hop, step;
+    uint2 place, gap; // the first element's row and k, and how far on the next lies
+    uint rows;        // of the tile, as far as they lie in the operand
+} share;
+
+INLINE share share_of(const global float *from, layout at, uint batch, uint top, uint rows)
 {
-    uint index = i * GROUP_SIZE + item_id();
-    return at.inner == 1 ? (uint2)(index / STEP_K, index % STEP_K)
-                         : (uint2)(index % SIDE, index / SIDE);
+    uint2 place = at.inner == 1 ? (uint2)(item_id() / STEP_K, item_id() % STEP_K)
+                                : (uint2)(item_id() % SIDE, item_id() / SIDE);
+    uint2 gap = at.inner == 1 ? (uint2)(GROUP_SIZE / STEP_K, 0) : (uint2)(0, GROUP_SIZE / SIDE);
+    return (share){from + index_of(at, batch, top + place.x, place.y),
+                   gap.x * at.outer + gap.y * at.inner,
+                   STEP_K * at.inner,
+                   place,
+                   gap,
+                   min(rows - top, (uint)SIDE)};
 }
 
-INLINE void fetch(const global float *from, layout at, uint batch, uint2 corner, uint2 end,
-                  float values[LOADS])
+// `left` is how much of K remains.
+INLINE void fetch(share *mine, int left, float values[LOADS])
 {
+    int2 room = (int2)(mine->rows, left) - as_int2(mine->place);
+    int along = min(room.x, room.y) <= 0 ? 0 : mine->gap.x ? room.x : room.y;
+    const global float *from = mine->first;
     OVER_REGISTERS
-    for (uint i = 0; i < LOADS; i++) {
-        uint2 place = corner + place_of(at, i);
-        bool inside = place.x < end.x && place.y < end.y;
-        values[i] = inside ? from[index_of(at, batch, place.x, place.y)] : 0;
-    }
+    for (int i = 0; i < LOADS; i++, from += mine->hop)
+        values[i] = i * (int)(mine->gap.x + mine->gap.y) < along ? *from : 0;
+    mine->first += mine->step;
 }
 
-INLINE void stage(local panel *to, layout at, const float values[LOADS])
+INLINE void stage(local panel *to, const share *mine, const float values[LOADS])
 {
+    const uint pitch = sizeof((*to)[0]) / sizeof(float);
+    local float *place = (local float *)to + mine->place.y * pitch + mine->place.x;
     OVER_REGISTERS
-    for (uint i = 0; i < LOADS; i++) {
-        uint2 place = place_of(at, i);
-        ((local float *)(*to)[place.y])[place.x] = TF32 ? round_to_tf32(values[i]) : values[i];
-    }
+    for (uint i = 0; i < LOADS; i++, place += mine->gap.y * pitch + mine->gap.x)
+        *place = TF32 ? round_to_tf32(values[i]) : values[i];
 }
 
 GROUP_KERNEL void multiply(const global float *a, const global float *b, global element *c,
@@ -49,13 +64,17 @@ GROUP_KERNEL void multiply(const global float *a, const global float *b, global 
     tile mine = tile_at(&task, get_group_id(0));
     uint quarter = item_id() / 64, down = item_id() / 8 % 8, across = item_id() % 8;
     float4 sums[4] = {0};
-    for (uint first = 0; first < task.k; first += STEP_K) {
-        float of_a[LOADS], of_b[LOADS];
-        fetch(a, task.a, mine.batch, (uint2)(mine.row, first), (uint2)(task.m, task.k), of_a);
-        fetch(b, task.b, mine.batch, (uint2)(mine.column, first), (uint2)(task.n, task.k), of_b);
-        stage(&panels[0], task.a, of_a);
-        stage(&panels[1], task.b, of_b);
+    share of_a = share_of(a, task.a, mine.batch, mine.row, task.m);
+    share of_b = share_of(b, task.b, mine.batch, mine.column, task.n);
+    float next_a[LOADS], next_b[LOADS];
+    fetch(&of_a, task.k, next_a);
+    fetch(&of_b, task.k, next_b);
+    for (int left = task.k; left > 0; left -= STEP_K) {
+        stage(&panels[0], &of_a, next_a);
+        stage(&panels[1], &of_b, next_b);
         group_sync();
+        fetch(&of_a, left - STEP_K, next_a); // they arrive during the arithmetic
+        fetch(&of_b, left - STEP_K, next_b);
         OVER_REGISTERS
         for (uint k = 0; k < STEP_K; k += QUARTERS) {
             float4 column = panels[0][k + quarter][down], row = panels[1][k + quarter][across];

@@ -5,7 +5,10 @@
 // writes whole rows of the output. Each row there has its cells in another order, so neither side
 // meets a bank conflict. On a CPU a cell's rows are cache lines already, and go straight out.
 //
-// Defines: ELEMENT, PACK, ALIGNED, GROUP_SIZE, SIDE. On a GPU, PACK divides the rows and columns.
+// A THIN matrix would leave most of such a tile empty. Its tiles are long, and the cache turns
+// them.
+//
+// Defines: ELEMENT, PACK, ALIGNED, GROUP_SIZE, SIDE, THIN. On a GPU, PACK divides rows and columns.
 #include "lib/lanes.cl"
 #include "lib/packs.cl"
 
@@ -69,6 +72,27 @@ INLINE void move_tile(const tile *mine)
             mine->output[column * mine->output_pitch + row] =
                 mine->input[row * mine->input_pitch + column];
 }
+#elif THIN
+// Items take the elements in the output's order, several at once so that their loads overlap.
+INLINE void move_tile(const tile *mine)
+{
+    enum { BATCH = 4 };
+    uint count = mine->rows * mine->columns;
+    for (uint first = item_id(); first < count; first += BATCH * GROUP_SIZE) {
+        ELEMENT held[BATCH];
+        ulong targets[BATCH];
+        UNROLLED
+        for (uint i = 0; i < BATCH; i++) {
+            uint at = first + i * GROUP_SIZE < count ? first + i * GROUP_SIZE : first;
+            uint column = at / mine->rows, row = at - column * mine->rows;
+            held[i] = mine->input[row * mine->input_pitch + column];
+            targets[i] = column * mine->output_pitch + row;
+        }
+        UNROLLED
+        for (uint i = 0; i < BATCH; i++)
+            mine->output[targets[i]] = held[i];
+    }
+}
 #else
 #define CELLS (SIDE * SIDE / GROUP_SIZE) // for each item
 
@@ -116,7 +140,7 @@ GROUP_KERNEL void transpose(const global ELEMENT *input, ulong input_offset, ulo
         min(rows - top, (ulong)TILE),
         min(columns - left, (ulong)TILE),
     };
-#if GPURUN_CPU_SCHEDULE
+#if GPURUN_CPU_SCHEDULE || THIN
     move_tile(&mine);
 #else
     local local_pack turned[TILE][SIDE];

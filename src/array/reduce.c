@@ -29,8 +29,11 @@ static gpurun_status make_plan(gpurun_context *context, const operation *task, p
     made->run = round_up(larger(divide_up(input->count, most_groups), least_run), tile);
     made->groups = larger(divide_up(input->count, made->run), 1);
 
-    TRY(gpurun_scratch(context, SCRATCH_SMALL, made->groups * GPURUN_CARRY_BYTES, &made->partials));
-    TRY(gpurun_scratch(context, SCRATCH_COUNTERS, sizeof(cl_uint), &made->finished));
+    if (made->groups > 1) { // each buffer adds to the cost of a launch
+        TRY(gpurun_scratch(context, SCRATCH_SMALL, made->groups * GPURUN_CARRY_BYTES,
+                           &made->partials));
+        TRY(gpurun_scratch(context, SCRATCH_COUNTERS, sizeof(cl_uint), &made->finished));
+    }
     return gpurun_library_program(
         context, &made->program, "array/reduce.cl",
         "%s;PACK=%u;ALIGNED=%d;GROUP_SIZE=%u;STEPS=%u;RESIDENT_ITEMS=1024", task->defines, pack,

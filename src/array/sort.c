@@ -97,6 +97,15 @@ static void write_defines(sort_task *task)
              task->value_size, args->indices, task->position == GPURUN_U32 ? "uint" : "ulong");
 }
 
+// A radix sort launches once for each digit, and a merge sort of so few keys only once or twice.
+// Both are stable, so they give the same result. Tuning that the caller gave names one of them.
+static bool merges(const gpurun_context *context, const gpurun_sort_args *args)
+{
+    enum { FEW_KEYS = 4096 };
+    bool is_free = !context->target.is_cpu && !context->given_tuning;
+    return args->method == GPURUN_SORT_MERGE || (is_free && args->count <= FEW_KEYS);
+}
+
 gpurun_status gpurun_sort(gpurun_context *context, const gpurun_sort_args *args)
 {
     if (!context || !args)
@@ -126,6 +135,6 @@ gpurun_status gpurun_sort(gpurun_context *context, const gpurun_sort_args *args)
     if (task.value_size)
         TRY(gpurun_scratch(context, SCRATCH_LARGE_2, task.count * task.value_size,
                            &task.spare_values));
-    return args->method == GPURUN_SORT_RADIX ? gpurun_radix_sort(context, &task)
-                                             : gpurun_merge_sort(context, &task);
+    return merges(context, args) ? gpurun_merge_sort(context, &task)
+                                 : gpurun_radix_sort(context, &task);
 }

@@ -6,6 +6,7 @@ static const tunable band_rows = {"matmul.band", .gpu = 16, .cpu = 4, .most = 10
 static const tunable combine_group = {"combine.group", .gpu = 256, .cpu = 1, .most = 1024};
 
 enum { DESCRIPTOR_BYTES = 256 }; // for each work-group of a pipeline
+enum { MANY_SLICES = 16 };
 
 static const char *format_name(const product_plan *plan)
 {
@@ -99,16 +100,18 @@ gpurun_status gpurun_product_combine(gpurun_context *context, const product *tas
 {
     unsigned group;
     TRY(gpurun_tuned_group(context, &combine_group, &group));
+    bool has_room = group * sizeof(cl_double4) <= context->target.local_bytes;
+    unsigned shares = plan->slices >= MANY_SLICES && has_room ? smaller(group, MANY_SLICES) : 1;
     library_program *program;
     TRY(gpurun_library_program(context, &program, "matrix/combine.cl",
-                               "REAL=%s;OUT=%s;GROUP_SIZE=%u;TILE_M=1;TILE_N=4;BAND=1",
-                               real_name(plan), gpurun_type_name(task->out), group));
+                               "REAL=%s;OUT=%s;GROUP_SIZE=%u;SHARES=%u;TILE_M=1;TILE_N=4;BAND=1",
+                               real_name(plan), gpurun_type_name(task->out), group, shares));
     kernel_product described = describe(task, plan);
     cl_ulong runs = divide_up(task->n, 4) * task->m * task->batch;
     return gpurun_library_launch(context, program,
                                  &(library_launch){
                                      .kernel = "combine",
-                                     .groups = divide_up(runs, group),
+                                     .groups = divide_up(runs, group / shares),
                                      .group_size = group,
                                      ARGS(GPURUN_ARG(sums), GPURUN_ARG(task->c.buffer),
                                           GPURUN_ARG(runs), GPURUN_ARG(described)),
@@ -119,12 +122,12 @@ gpurun_status gpurun_product_combine(gpurun_context *context, const product *tas
 gpurun_status gpurun_product_run_small(gpurun_context *context, const product *task)
 {
     library_program *program;
-    TRY(gpurun_library_program(
-        context, &program, "matrix/multiply_small.cl",
-        "REAL=float;OUT=%s;GROUP_SIZE=%d;TILE_M=%d;TILE_N=%d;BAND=1;STEP_K=%d;TF32=%d",
-        gpurun_type_name(task->out), SMALL_GROUP, SMALL_TILE, SMALL_TILE,
-        context->target.local_bytes >= 40 * KIB ? 128 : 64,
-        task->precision == GPURUN_PRECISION_TF32));
+    TRY(gpurun_library_program(context, &program, "matrix/multiply_small.cl",
+                               "REAL=float;OUT=%s;GROUP_SIZE=%d;TILE_M=%d;TILE_N=%d;BAND=1;STEP_K=%"
+                               "d;TF32=%d;RESIDENT_ITEMS=512",
+                               gpurun_type_name(task->out), SMALL_GROUP, SMALL_TILE, SMALL_TILE,
+                               context->target.local_bytes >= 40 * KIB ? 128 : 64,
+                               task->precision == GPURUN_PRECISION_TF32));
     kernel_product described = describe(task, &(product_plan){.real = GPURUN_F32, .slices = 1});
     described.a = task->a.at;
     described.b = task->b.at;

@@ -4,6 +4,8 @@ static const tunable group_size = {"transpose.group", .gpu = 256, .cpu = 1, .mos
 // Cells along a tile's side; single elements go twice as many.
 static const tunable side_cells = {"transpose.side", .gpu = 16, .cpu = 16, .most = 64};
 
+enum { THIN_SIDE = 16 }; // a matrix with no more rows, or columns, is thin
+
 static const char *unsigned_type(size_t size)
 {
     return size == 1 ? "uchar" : size == 2 ? "ushort" : size == 4 ? "uint" : "ulong";
@@ -11,7 +13,7 @@ static const char *unsigned_type(size_t size)
 
 typedef struct {
     unsigned pack, side, group_size;
-    bool aligned;
+    bool aligned, thin;
 } plan;
 
 static gpurun_status make_plan(gpurun_context *context, const operand *input, const operand *output,
@@ -26,11 +28,17 @@ static gpurun_status make_plan(gpurun_context *context, const operand *input, co
     TRY(gpurun_tuned_group(context, &group_size, &made->group_size));
     TRY(gpurun_tuned(context, &side_cells, &made->side));
     made->side = power_of_two_below(larger(made->side, 8));
+    made->thin = !cpu && smaller(from->length, to->length) <= THIN_SIDE;
     if (cpu && size == 1) // whose cells are only a quarter of a cache line wide
         made->side *= 2;
     if (cpu)
         return GPURUN_OK;
 
+    if (made->thin) {
+        made->pack = 1;
+        made->side = smaller(from->length, to->length) <= THIN_SIDE / 4 ? 1024 : 256;
+        return GPURUN_OK;
+    }
     if (!made->aligned) {
         made->pack = 1;
         made->side *= 2;
@@ -67,9 +75,10 @@ gpurun_status gpurun_transpose(gpurun_context *context, const gpurun_transpose_a
     library_program *program;
     TRY(gpurun_library_program(
         context, &program, "matrix/transpose.cl",
-        "ELEMENT=%s;WORD=%s;PACK=%u;ALIGNED=%d;BYPASS_CACHE=%d;GROUP_SIZE=%u;SIDE=%u",
+        "ELEMENT=%s;WORD=%s;PACK=%u;ALIGNED=%d;BYPASS_CACHE=%d;GROUP_SIZE=%u;SIDE=%u;THIN=%d",
         unsigned_type(size), unsigned_type(larger(size, 4)), made.pack, made.aligned,
-        whole_lines && gpurun_bypasses_cache(context, &output), made.group_size, made.side));
+        whole_lines && gpurun_bypasses_cache(context, &output), made.group_size, made.side,
+        made.thin));
     cl_ulong input_pitch = from.leading, output_pitch = to.leading;
     cl_ulong rows = args->rows, columns = args->columns;
     return gpurun_library_launch(
