@@ -36,6 +36,7 @@ static void reads_a_table_however_it_was_saved(void **state)
     };
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
         reads(forms[i], 0, "f64 [2 2] 1.5 2 -3 4");
+    reads("1,5E\u221230;2,5E\u22123\n", 0, "f64 [2] 1.5e-30 0.0025");
     files_write("a.txt", (uint16_t[]){0xfeff, '1', '\t', '2', '\r', '\n'}, 12);
     assert_loads("a.txt", 0, "i64 [2] 1 2");
 }

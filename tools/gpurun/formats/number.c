@@ -10,10 +10,12 @@ enum {
     MAX_EXPONENT = 1000000, // as good as any larger one
 };
 
+#define MINUS_SIGN "\u2212" // as some locales write it
+
 // Returns whether the sign was a minus.
 static bool take_sign(span *text)
 {
-    return !span_take(text, "+") && (span_take(text, "-") || span_take(text, "\u2212"));
+    return !span_take(text, "+") && (span_take(text, "-") || span_take(text, MINUS_SIGN));
 }
 
 static size_t skip_digits(span *text)
@@ -83,6 +85,22 @@ bool number_parse(span text, number *value)
     return span_is_empty(text) && span_length(value->text) <= MAX_LENGTH;
 }
 
+// strtod would stop at a decimal comma, and at an exponent's MINUS_SIGN.
+static double read_with_strtod(span text)
+{
+    char plain[MAX_LENGTH + 1], *to = plain;
+    while (!span_is_empty(text)) {
+        if (span_take(&text, ","))
+            *to++ = '.';
+        else if (span_take(&text, MINUS_SIGN))
+            *to++ = '-';
+        else
+            *to++ = *text.begin++;
+    }
+    *to = '\0';
+    return strtod(plain, NULL);
+}
+
 static double magnitude_as_double(const number *value)
 {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -95,13 +113,7 @@ static double magnitude_as_double(const number *value)
         return value->exponent < 0 ? (double)value->digits / powers[-value->exponent]
                                    : (double)value->digits * powers[value->exponent];
 
-    char text[MAX_LENGTH + 1];
-    size_t length = span_length(value->text);
-    memcpy(text, value->text.begin, length);
-    text[length] = '\0';
-    if (value->mark == ',')
-        text[strcspn(text, ",")] = '.';
-    return strtod(text, NULL);
+    return read_with_strtod(value->text);
 }
 
 static bool store_float(const number *value, gpurun_type type, void *element)
