@@ -15,6 +15,11 @@ typedef enum {
     ARRAY_PFM,
 } array_encoding;
 
+static inline bool array_encoding_is_image(array_encoding encoding)
+{
+    return encoding == ARRAY_PNG || encoding == ARRAY_JPEG || encoding == ARRAY_PFM;
+}
+
 typedef struct {
     array_encoding encoding;
     char separator; // between the columns of text that is written

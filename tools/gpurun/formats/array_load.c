@@ -59,7 +59,7 @@ static bool read_any(spool *file, array_encoding named, gpurun_type type, host_a
     if (named == ARRAY_RAW) // any other first bytes may be data
         return read_raw(file, type, array);
     array_encoding image = image_encoding_of(contents(file));
-    if (named == ARRAY_PNG || named == ARRAY_JPEG || named == ARRAY_PFM)
+    if (array_encoding_is_image(named))
         return image_read(file, image ? image : named, type, array);
     if (image && named == ARRAY_UNKNOWN && !type) // with a type, it may be raw data
         return image_read(file, image, type, array);
@@ -83,10 +83,10 @@ static bool check_bools(const host_array *array, const char *name)
     return bits <= 1 || fail_input("%s is of type bool, but holds bytes other than 0 and 1", name);
 }
 
-static bool is_picture(const spool *file, array_encoding named)
+static bool check_picture(const spool *file, array_encoding named)
 {
     return span_starts_with(contents(file), NPY_MAGIC) || image_encoding_of(contents(file)) ||
-           named == ARRAY_PNG || named == ARRAY_JPEG || named == ARRAY_PFM ||
+           array_encoding_is_image(named) ||
            fail_input("%s is not a PNG, JPEG, PFM or .npy file; convert it to one", file->name);
 }
 
@@ -95,7 +95,7 @@ static bool load(const char *path, gpurun_type type, bool picture, host_array *a
     *array = (host_array){0};
     spool file = {.name = strcmp(path, "-") == 0 ? "stdin" : path};
     array_encoding named = array_format_of(path).encoding;
-    bool done = spool_load(&file, path) && (!picture || is_picture(&file, named)) &&
+    bool done = spool_load(&file, path) && (!picture || check_picture(&file, named)) &&
                 read_any(&file, named, type, array) && check_bools(array, file.name);
     spool_free(&file);
     if (!done)

@@ -17,11 +17,6 @@ struct array_writer {
     spool pixels; // an image is encoded when it is complete
 };
 
-static bool is_image(array_format format)
-{
-    return format.encoding == ARRAY_PNG || format.encoding == ARRAY_PFM;
-}
-
 bool array_writer_open(const char *path, gpurun_type type, const array_shape *shape,
                        array_writer **writer)
 {
@@ -43,7 +38,8 @@ bool array_writer_open(const char *path, gpurun_type type, const array_shape *sh
     size_t columns = shape->rank >= 2 ? shape->extent[shape->rank - 1] : 1;
     *out = (array_writer){.format = format, .type = type, .count = count, .columns = columns};
     out->pixels.name = out->file.name;
-    if ((is_image(format) && !image_layout_for(path, format.encoding, type, shape, &out->image)) ||
+    if ((array_encoding_is_image(format.encoding) &&
+         !image_layout_for(path, format.encoding, type, shape, &out->image)) ||
         !output_file_open(&out->file, path)) {
         array_writer_close(out);
         return false;
@@ -100,7 +96,7 @@ bool array_writer_append(array_writer *writer, const void *elements, size_t coun
         write_text(writer, elements, count);
     else if (writer->format.encoding == ARRAY_NPY && writer->type == GPURUN_BF16)
         write_widened(writer->file.stream, elements, count);
-    else if (count > 0 && is_image(writer->format))
+    else if (count > 0 && array_encoding_is_image(writer->format.encoding))
         written = write_image(writer, elements, count);
     else if (count > 0)
         fwrite(elements, gpurun_type_size(writer->type), count, writer->file.stream);

@@ -35,9 +35,9 @@ uint16_t bf16_from_double(double value);
 
 // For the floating-point types. Storing rounds to nearest even.
 double element_load_float(gpurun_type type, const void *element);
+void element_store_float(gpurun_type type, double value, void *element);
 // For any type.
 double element_load_real(gpurun_type type, const void *element);
-void element_store_float(gpurun_type type, double value, void *element);
 
 static inline double element_round(gpurun_type type, double value)
 {
