@@ -1,6 +1,6 @@
 #include "bench/conclusions.h"
 
-#include "report/report.h"
+#include "report/json.h"
 
 #include <math.h>
 #include <string.h>

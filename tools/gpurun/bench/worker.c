@@ -1,7 +1,7 @@
 #include "bench/worker.h"
 
 #include "failure.h"
-#include "report/report.h"
+#include "report/json.h"
 
 #include <errno.h>
 #include <fcntl.h>

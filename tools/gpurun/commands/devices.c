@@ -6,14 +6,6 @@ static cJSON *text_or_null(const char *text)
     return text[0] ? json_text(text) : cJSON_CreateNull();
 }
 
-static cJSON *json_extents(const size_t *extents, int count)
-{
-    cJSON *list = cJSON_CreateArray();
-    for (int i = 0; i < count; i++)
-        cJSON_AddItemToArray(list, json_count(extents[i]));
-    return list;
-}
-
 static cJSON *describe_memory(const gpurun_device *device)
 {
     cJSON *memory = cJSON_CreateObject();
@@ -31,8 +23,8 @@ static cJSON *describe_limits(const gpurun_device *device)
     cJSON *limits = cJSON_CreateObject();
     cJSON_AddItemToObject(limits, "allocation_bytes", json_count(device->max_allocation_bytes));
     cJSON_AddItemToObject(limits, "group_size", json_count(device->max_group_size));
-    cJSON_AddItemToObject(limits, "group_extent", json_extents(device->max_group_extent, 3));
-    cJSON_AddItemToObject(limits, "image_extent", json_extents(device->max_image_extent, 2));
+    cJSON_AddItemToObject(limits, "group_extent", json_counts(device->max_group_extent, 3));
+    cJSON_AddItemToObject(limits, "image_extent", json_counts(device->max_image_extent, 2));
     return limits;
 }
 

@@ -1,7 +1,9 @@
 #include "commands/diagnosis.h"
 
 #include "command.h"
-#include "report/report.h"
+#include "report/json.h"
+
+#include <gpurun/device.h>
 
 #include <dlfcn.h>
 #include <errno.h>

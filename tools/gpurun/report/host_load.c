@@ -1,8 +1,9 @@
 #include "report/host_load.h"
 
-#include "report/report.h"
+#include "report/json.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/times.h>

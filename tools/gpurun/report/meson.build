@@ -1,6 +1,7 @@
 cli_sources += files(
   'compare.c',
   'host_load.c',
+  'json.c',
   'report.c',
   'stored.c',
   'subject.c',

@@ -1,111 +1,12 @@
 #include "report/report.h"
 
 #include "failure.h"
-#include "formats/element.h"
 #include "report/table.h"
 
-#include <iconv.h>
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-cJSON *json_text(const char *text)
-{
-    size_t left = strlen(text), room = left;
-    char *clean = calloc(left + 1, 1), *from = (char *)text, *to = clean;
-    iconv_t validator = iconv_open("UTF-8", "UTF-8");
-    while (clean && iconv(validator, &from, &left, &to, &room) == (size_t)-1 && left > 0) {
-        *to++ = '?';
-        from++, left--, room--;
-    }
-    iconv_close(validator);
-    cJSON *item = cJSON_CreateString(clean);
-    free(clean);
-    return item;
-}
-
-cJSON *json_element(gpurun_type type, const void *element)
-{
-    char text[ELEMENT_TEXT_SIZE];
-    element_format(type, element, text);
-    return strchr(text, 'n') ? cJSON_CreateString(text) : cJSON_CreateRaw(text);
-}
-
-cJSON *json_count(uint64_t count)
-{
-    return json_element(GPURUN_U64, &count);
-}
-
-cJSON *json_figure(double value)
-{
-    char text[32];
-    snprintf(text, sizeof text, value >= 1e4 ? "%.0f" : "%.4g", value);
-    return isfinite(value) ? cJSON_CreateRaw(text) : cJSON_CreateNull();
-}
-
-cJSON *json_device(const gpurun_device *device)
-{
-    cJSON *item = cJSON_CreateObject();
-    cJSON_AddNumberToObject(item, "index", device->index);
-    cJSON_AddItemToObject(item, "name", json_text(device->name));
-    cJSON_AddStringToObject(item, "vendor", device->vendor);
-    cJSON_AddStringToObject(item, "type", device->type);
-    cJSON_AddItemToObject(item, "platform", json_text(device->platform));
-    cJSON_AddItemToObject(item, "driver", json_text(device->driver));
-    return item;
-}
-
-const cJSON *json_at(const cJSON *root, const char *path)
-{
-    char names[128], *rest = names;
-    snprintf(names, sizeof names, "%s", path);
-    while (root && rest)
-        root = cJSON_GetObjectItemCaseSensitive(root, strsep(&rest, "."));
-    return root;
-}
-
-const char *json_string_at(const cJSON *root, const char *path)
-{
-    const char *text = cJSON_GetStringValue(json_at(root, path));
-    return text ? text : "";
-}
-
-bool json_same_string(const cJSON *a, const cJSON *b, const char *path)
-{
-    return strcmp(json_string_at(a, path), json_string_at(b, path)) == 0;
-}
-
-double json_number(const cJSON *item)
-{
-    return cJSON_IsRaw(item) ? strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
-}
-
-double json_number_at(const cJSON *root, const char *path)
-{
-    return json_number(json_at(root, path));
-}
-
-const cJSON *json_first_at(const cJSON *root, const char *path)
-{
-    const cJSON *list = json_at(root, path);
-    return cJSON_IsArray(list) ? list->child : NULL;
-}
-
-void json_set(cJSON *object, const char *name, cJSON *value)
-{
-    if (cJSON_HasObjectItem(object, name))
-        cJSON_ReplaceItemInObject(object, name, value);
-    else
-        cJSON_AddItemToObject(object, name, value);
-}
-
-cJSON *json_append(cJSON *list)
-{
-    cJSON *item = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, item);
-    return item;
-}
 
 static cJSON *describe_host(void)
 {
@@ -147,6 +48,18 @@ bool report_print(const cJSON *report, report_format format, FILE *out)
     return true;
 }
 
+cJSON *json_device(const gpurun_device *device)
+{
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddNumberToObject(item, "index", device->index);
+    cJSON_AddItemToObject(item, "name", json_text(device->name));
+    cJSON_AddStringToObject(item, "vendor", device->vendor);
+    cJSON_AddStringToObject(item, "type", device->type);
+    cJSON_AddItemToObject(item, "platform", json_text(device->platform));
+    cJSON_AddItemToObject(item, "driver", json_text(device->driver));
+    return item;
+}
+
 cJSON *json_failed_result(const char *name, cJSON *device, const char *cause)
 {
     cJSON *result = cJSON_CreateObject();
@@ -156,6 +69,11 @@ cJSON *json_failed_result(const char *name, cJSON *device, const char *cause)
     cJSON_AddStringToObject(check, "status", "failed");
     cJSON_AddItemToObject(check, "detail", json_text(cause));
     return result;
+}
+
+bool result_failed(const cJSON *result)
+{
+    return strcmp(json_string_at(result, "check.status"), "failed") == 0;
 }
 
 bool report_checks_passed(const cJSON *report)

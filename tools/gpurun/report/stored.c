@@ -98,8 +98,8 @@ static bool check_field(const char *path, const cJSON *report, size_t rule)
     size_t index = 0;
     for (const cJSON *row = json_first_at(report, name); row; row = row->next, index++) {
         const cJSON *item = json_at(row, fields[rule].path);
-        bool failed = strcmp(json_string_at(row, "check.status"), "failed") == 0;
-        bool needed = fields[rule].need == UNLESS_FAILED ? !failed : fields[rule].need == REQUIRED;
+        bool needed = fields[rule].need == UNLESS_FAILED ? !result_failed(row)
+                                                         : fields[rule].need == REQUIRED;
         if (item ? !fields[rule].expected->fits(item) : needed)
             return fail_input("%s is a broken report: %s[%zu].%s is %s %s", path, name, index,
                               fields[rule].path, item ? "not" : "missing; it should be",

@@ -26,11 +26,6 @@ bool subject_is_cpu(const subject *about)
     return strcmp(json_string_at(about->device, "type"), "cpu") == 0;
 }
 
-bool result_failed(const cJSON *result)
-{
-    return strcmp(json_string_at(result, "check.status"), "failed") == 0;
-}
-
 static void entries_add(entries *list, entry added)
 {
     if ((list->count & (list->count - 1)) == 0) // full at each power of two

@@ -49,7 +49,6 @@ const entry *entry_find(const entries *list, const char *name);
 entries entries_in_order(const entries *list);
 
 bool subject_is_cpu(const subject *about);
-bool result_failed(const cJSON *result);
 
 // Like reallocarray, but ends the program if the host has no memory left.
 void *resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));

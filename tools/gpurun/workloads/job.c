@@ -1,7 +1,7 @@
 #include "workloads/workload.h"
 
 #include "formats/element.h"
-#include "report/report.h"
+#include "report/json.h"
 #include "workloads/input.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "formats/element.h"
 #include "parallel.h"
-#include "report/report.h"
+#include "report/json.h"
 #include "workloads/matmul_operands.h"
 #include "workloads/matmul_reference.h"
 #include "workloads/widen.h"

@@ -1,7 +1,7 @@
 #include "workloads/matmul_operands.h"
 
 #include "formats/element.h"
-#include "report/report.h"
+#include "report/json.h"
 #include "workloads/fp8_reference.h"
 #include "workloads/stopwatch.h"
 #include "workloads/widen.h"

@@ -16,9 +16,7 @@ static cJSON *describe_output(const job *work, const job_output *output, const r
 {
     cJSON *item = cJSON_CreateObject();
     cJSON_AddStringToObject(item, "type", gpurun_type_name(output->type));
-    cJSON *shape = cJSON_AddArrayToObject(item, "shape");
-    for (int i = 0; i < output->shape.rank; i++)
-        cJSON_AddItemToArray(shape, json_count(output->shape.extent[i]));
+    cJSON_AddItemToObject(item, "shape", json_counts(output->shape.extent, output->shape.rank));
     if (output->path && !work->mismatch[0]) {
         cJSON_AddItemToObject(item, "file", json_text(output->path));
     } else if (!work->summary) { // no element is shown twice

@@ -6,7 +6,9 @@
 #ifndef CLI_CHART_H
 #define CLI_CHART_H
 
-#include "report/report.h"
+#include "report/json.h"
+
+#include <stdio.h>
 
 enum { COLOURS = 8 }; // the style sheet's classes c0 to c7
 
