@@ -1,6 +1,7 @@
 #include "bench/conclusions.h"
 #include "bench/presence.h"
 #include "bench/worker.h"
+#include "commands/devices.h"
 #include "formats/output_file.h"
 #include "probe/probe.h"
 #include "report/host_load.h"
@@ -41,17 +42,10 @@ static bool describe_devices(void *user, FILE *parent)
     int count = 0;
     gpurun_device_count(&count);
     worker_send(parent, json_count(count));
-    // The `devices` command takes all unless told otherwise.
-    char selector[32], *words[] = {"devices", selector};
     for (int i = 0; i < chosen.count; i++) {
-        snprintf(selector, sizeof selector, "--device=%d", chosen.devices[i]->index);
-        const command *lister = command_find(words[0]);
-        cJSON *listing = cJSON_CreateObject();
-        arguments one;
-        if (!arguments_parse(lister, COUNT_OF(words), words, &one) || !lister->run(&one, listing))
-            return false;
-        worker_send(parent, json_first_at(listing, "devices"));
-        cJSON_Delete(listing);
+        cJSON *device = json_device_in_full(chosen.devices[i]);
+        worker_send(parent, device);
+        cJSON_Delete(device);
     }
     return true;
 }

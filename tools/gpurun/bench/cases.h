@@ -10,8 +10,8 @@ enum { MAX_CASES = 384, CASE_WORDS = 16 };
 typedef struct {
     const char *name;  // of its results, up to the size
     const char *words; // the command
-    // Ascending. --quick runs those with a *, and only a GPU with memory of its own those after a
-    // |.
+    // Ascending. A * marks those of --quick. Those after a | are only for a GPU with memory of its
+    // own.
     const char *sizes;
     const char *precision; // of its arithmetic, if it is floating-point
 } bench_series;

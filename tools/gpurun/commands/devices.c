@@ -1,3 +1,5 @@
+#include "commands/devices.h"
+
 #include "report/report.h"
 #include "selection.h"
 
@@ -28,7 +30,7 @@ static cJSON *describe_limits(const gpurun_device *device)
     return limits;
 }
 
-static cJSON *describe(const gpurun_device *device)
+cJSON *json_device_in_full(const gpurun_device *device)
 {
     cJSON *item = json_device(device);
     cJSON_AddItemToObject(item, "opencl", json_text(device->opencl));
@@ -59,7 +61,7 @@ static bool run(const arguments *given, cJSON *report)
         return false;
     cJSON *devices = cJSON_AddArrayToObject(report, "devices");
     for (int i = 0; i < chosen.count; i++)
-        cJSON_AddItemToArray(devices, describe(chosen.devices[i]));
+        cJSON_AddItemToArray(devices, json_device_in_full(chosen.devices[i]));
     return true;
 }
 
