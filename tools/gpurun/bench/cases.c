@@ -66,10 +66,8 @@ static void name_case(bench_case *made, const char *size)
 {
     array_shape shape;
     parse_shape(size, &shape);
-    int used = snprintf(made->name, sizeof made->name, "%s", made->series->name);
-    for (int i = 0; i < shape.rank; i++)
-        used += snprintf(made->name + used, sizeof made->name - used, i ? "x%zu" : "/%zu",
-                         shape.extent[i]);
+    snprintf(made->name, sizeof made->name, "%s/%.64s", made->series->name,
+             shape_describe(&shape).text);
     snprintf(made->line, sizeof made->line, "%s --size=%s", made->series->words, size);
 }
 

@@ -2,20 +2,6 @@
 #include "parallel.h"
 #include "workloads/input.h"
 
-typedef struct {
-    char text[128];
-} shape_text;
-
-static shape_text describe_shape(const array_shape *shape)
-{
-    shape_text result = {"a scalar"};
-    size_t used = 0;
-    for (int i = 0; i < shape->rank && used < sizeof result.text; i++)
-        used += snprintf(result.text + used, sizeof result.text - used, i ? "x%zu" : "%zu",
-                         shape->extent[i]);
-    return result;
-}
-
 static bool plan(job *work)
 {
     const host_array *a = &work->inputs[0], *b = &work->inputs[1];
@@ -27,7 +13,7 @@ static bool plan(job *work)
     if (a->shape.rank != b->shape.rank ||
         memcmp(a->shape.extent, b->shape.extent, a->shape.rank * sizeof(size_t)) != 0)
         return fail_input("add takes equal shapes, but %s is %s and %s is %s", files[0],
-                          describe_shape(&a->shape).text, files[1], describe_shape(&b->shape).text);
+                          shape_describe(&a->shape).text, files[1], shape_describe(&b->shape).text);
     job_param(work, "type", gpurun_type_name(a->type));
     job_add_output(work, a->type, &a->shape, "output");
     work->check_method = "exact, against the CPU";

@@ -89,6 +89,16 @@ bool parse_shape(const char *text, array_shape *shape)
                       text);
 }
 
+shape_text shape_describe(const array_shape *shape)
+{
+    shape_text result = {"a scalar"};
+    size_t used = 0;
+    for (int i = 0; i < shape->rank && used < sizeof result.text; i++)
+        used += snprintf(result.text + used, sizeof result.text - used, i ? "x%zu" : "%zu",
+                         shape->extent[i]);
+    return result;
+}
+
 size_t default_count(const workload *kind, const selection *devices, gpurun_type type)
 {
     size_t count = kind->gpu_count;

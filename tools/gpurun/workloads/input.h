@@ -16,6 +16,14 @@ const char *inputs_type_hint(const host_array inputs[JOB_ARRAYS]);
 
 // The text of --size.
 bool parse_shape(const char *text, array_shape *shape);
+
+typedef struct {
+    char text[128];
+} shape_text;
+
+// The way back, such as "640x480", or "a scalar". Use as shape_describe(shape).text.
+shape_text shape_describe(const array_shape *shape);
+
 // One size for all the devices, so that their results compare.
 size_t default_count(const workload *kind, const selection *devices, gpurun_type type);
 

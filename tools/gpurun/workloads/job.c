@@ -21,15 +21,11 @@ static void extend_name(job *work, const char *word)
 
 static void name_size(job *work)
 {
-    array_shape size = work->shaped.rank ? work->shaped : (array_shape){1, {work->count}};
-    cJSON *extents = work->shaped.rank ? cJSON_AddArrayToObject(work->params, "size") : NULL;
-    for (int i = 0; i < size.rank; i++) {
-        size_t used = strlen(work->name);
-        snprintf(work->name + used, sizeof work->name - used, i ? "x%zu" : "/%zu", size.extent[i]);
-        if (extents)
-            cJSON_AddItemToArray(extents, json_count(size.extent[i]));
-    }
-    if (!extents)
+    const array_shape *shaped = &work->shaped, flat = {1, {work->count}};
+    extend_name(work, shape_describe(shaped->rank ? shaped : &flat).text);
+    if (shaped->rank)
+        cJSON_AddItemToObject(work->params, "size", json_counts(shaped->extent, shaped->rank));
+    else
         cJSON_AddItemToObject(work->params, "count", json_count(work->count));
 }
 
