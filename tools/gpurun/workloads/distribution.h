@@ -17,7 +17,7 @@ typedef enum {
     ONE_HOT,       // one bit set
 } distribution;
 
-// Overwrites an array that array_allocate made.
+// Fills an array that array_allocate made.
 void fill_distribution(const host_array *keys, distribution kind, uint64_t seed);
 
 #endif

@@ -7,6 +7,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static uint64_t host_memory_bytes(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
 bool array_allocate(gpurun_type type, const array_shape *shape, host_array *array)
 {
     *array = (host_array){.type = type, .shape = *shape, .count = 1};
@@ -15,9 +20,8 @@ bool array_allocate(gpurun_type type, const array_shape *shape, host_array *arra
     for (int i = 0; i < shape->rank; i++)
         overflow |= __builtin_mul_overflow(array->count, shape->extent[i], &array->count);
     overflow |= __builtin_mul_overflow(array->count, gpurun_type_size(type), &bytes);
-    uint64_t available = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     // Leave room for a second array, and for results.
-    uint64_t most = available / 3 / gpurun_type_size(type);
+    uint64_t most = host_memory_bytes() / 3 / gpurun_type_size(type);
     if (overflow || array->count > most)
         return fail_input("that size does not fit the host's memory; at most %" PRIu64
                           " elements of %s do",
@@ -102,7 +106,7 @@ shape_text shape_describe(const array_shape *shape)
 size_t default_count(const workload *kind, const selection *devices, gpurun_type type)
 {
     size_t count = kind->gpu_count;
-    uint64_t room = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    uint64_t room = host_memory_bytes();
     for (int i = 0; i < devices->count; i++) {
         const gpurun_device *device = devices->devices[i];
         if (device->shares_host_memory)
@@ -114,32 +118,39 @@ size_t default_count(const workload *kind, const selection *devices, gpurun_type
     return count;
 }
 
-static bool generate(const arguments *given, const selection *devices, gpurun_type type,
-                     host_array inputs[JOB_ARRAYS])
+bool recipe_read(const arguments *given, const selection *devices, input_recipe *recipe)
 {
     const workload *kind = given->command->workload;
-    const char *size = option_text(given, "size");
-    array_shape shape = {1, {default_count(kind, devices, type)}};
-    uint64_t seed = 0;
-    if ((size && !parse_shape(size, &shape)) || !option_number(given, "seed", 0, UINT64_MAX, &seed))
+    *recipe = (input_recipe){.type = kind->default_type};
+    if (!option_type(given, "type", &recipe->type))
         return false;
-    for (unsigned i = 0; i < kind->files; i++) {
-        if (!array_allocate(type, &shape, &inputs[i]))
+    recipe->shape = (array_shape){1, {default_count(kind, devices, recipe->type)}};
+    const char *size = option_text(given, "size");
+    return (!size || parse_shape(size, &recipe->shape)) &&
+           option_number(given, "seed", 0, UINT64_MAX, &recipe->seed);
+}
+
+static bool generate(const arguments *given, const selection *devices,
+                     host_array inputs[JOB_ARRAYS])
+{
+    input_recipe recipe;
+    if (!recipe_read(given, devices, &recipe))
+        return false;
+    for (unsigned i = 0; i < given->command->workload->files; i++) {
+        if (!array_allocate(recipe.type, &recipe.shape, &inputs[i]))
             return false;
-        fill_uniform(&inputs[i], input_seed(seed, i));
+        fill_uniform(&inputs[i], input_seed(recipe.seed, i));
     }
     return true;
 }
 
 bool inputs_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
 {
-    const command *chosen = given->command;
-    gpurun_type type = 0;
-    if (!option_type(given, "type", &type))
-        return false;
     if (given->file_count == 0)
-        return generate(given, devices, type ? type : chosen->workload->default_type, inputs);
-    return inputs_load_as(given, (gpurun_type[]){type, type}, inputs);
+        return generate(given, devices, inputs);
+    gpurun_type type = 0;
+    return option_type(given, "type", &type) &&
+           inputs_load_as(given, (gpurun_type[]){type, type}, inputs);
 }
 
 bool inputs_load_as(const arguments *given, const gpurun_type types[JOB_ARRAYS],

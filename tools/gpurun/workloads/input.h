@@ -14,6 +14,15 @@ bool inputs_load_as(const arguments *given, const gpurun_type types[JOB_ARRAYS],
 // Ends a message about the inputs' types. Empty unless --type could change them.
 const char *inputs_type_hint(const host_array inputs[JOB_ARRAYS]);
 
+// What --type, --size and --seed ask of generated arrays, or else the workload's defaults.
+typedef struct {
+    gpurun_type type;
+    array_shape shape;
+    uint64_t seed;
+} input_recipe;
+
+bool recipe_read(const arguments *given, const selection *devices, input_recipe *recipe);
+
 // The text of --size.
 bool parse_shape(const char *text, array_shape *shape);
 

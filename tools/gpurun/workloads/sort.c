@@ -1,4 +1,5 @@
 #include "workloads/distribution.h"
+#include "workloads/driver.h"
 #include "workloads/input.h"
 #include "workloads/sort_baseline.h"
 #include "workloads/sort_check.h"
@@ -56,14 +57,19 @@ static bool load_values(const arguments *given, host_array inputs[JOB_ARRAYS])
     gpurun_type type = 0;
     if (!option_type(given, "values-type", &type))
         return false;
-    if (!path && type && given->file_count)
+    if (path)
+        return array_load(path, type, &inputs[1]) &&
+               (inputs[1].count == inputs[0].count ||
+                fail_input("there are %zu keys, but %s holds %zu values", inputs[0].count, path,
+                           inputs[1].count));
+    if (!type)
+        return true;
+    if (given->file_count)
         return fail_input("with a file of keys, --values-type needs --values");
-    if (!path && type && array_allocate(type, &inputs[0].shape, &inputs[1]))
-        fill_uniform(&inputs[1], 1);
-    if (path && array_load(path, type, &inputs[1]) && inputs[1].count != inputs[0].count)
-        return fail_input("there are %zu keys, but %s holds %zu values", inputs[0].count, path,
-                          inputs[1].count);
-    return failure_status() == EXIT_DONE;
+    if (!array_allocate(type, &inputs[0].shape, &inputs[1]))
+        return false;
+    fill_uniform(&inputs[1], 1);
+    return true;
 }
 
 static void name_job(job *work, const gpurun_sort_args *sort)
@@ -96,43 +102,46 @@ static bool check_size(const job *work, const sort_check *check)
                       checked < unchecked ? ", or more with --no-check" : "");
 }
 
-// Generating takes seconds, so a large --size is put to the device first.
-static bool check_size_early(const arguments *given, const selection *devices)
+// Generating takes seconds, so a large --size is put to the first device before that. The driver
+// has opened none yet, since one input serves them all.
+static bool check_size_early(const arguments *given, const selection *devices,
+                             const input_recipe *keys)
 {
-    array_shape shape = {0};
-    gpurun_type types[] = {GPURUN_U32, 0};
-    gpurun_context_args args = {0};
-    const char *size = option_text(given, "size");
-    if ((size && !parse_shape(size, &shape)) || !option_type(given, "type", &types[0]) ||
-        !option_type(given, "values-type", &types[1]) ||
-        !option_number(given, "memory-limit", 1, UINT64_MAX, &args.memory_limit))
-        return false;
-    job probe = {.given = given, .count = shape_count(&shape)};
-    if (probe.count <= 1 << 28 || given->file_count)
+    enum { QUICKLY_GENERATED = 1 << 28 };
+    job trial = {.given = given, .count = shape_count(&keys->shape)};
+    if (trial.count <= QUICKLY_GENERATED)
         return true;
-
-    char index[16];
-    snprintf(index, sizeof index, "%d", devices->devices[0]->index);
-    args.device = index;
+    gpurun_type value_type = 0;
     sort_check check = {0};
-    bool fits = read_request(given, types[0], types[1], &check.sort) &&
-                succeeded(gpurun_context_open(&args, &probe.context)) && check_size(&probe, &check);
-    gpurun_context_close(probe.context);
+    bool fits = option_type(given, "values-type", &value_type) &&
+                read_request(given, keys->type, value_type, &check.sort) &&
+                workload_open_context(given, devices->devices[0]->index, &trial.context) &&
+                check_size(&trial, &check);
+    gpurun_context_close(trial.context);
     return fits;
+}
+
+static bool generate_keys(const arguments *given, const selection *devices, host_array *keys)
+{
+    int kind = UNIFORM;
+    input_recipe recipe;
+    if (!option_choice(given, "distribution", &kind) || !recipe_read(given, devices, &recipe) ||
+        !check_size_early(given, devices, &recipe) ||
+        !array_allocate(recipe.type, &recipe.shape, keys))
+        return false;
+    // Uniform keys are those that any other workload makes from this seed.
+    fill_distribution(keys, kind,
+                      kind == UNIFORM ? input_seed(recipe.seed, 0) : random_at(recipe.seed, 0));
+    return true;
 }
 
 static bool load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
 {
-    int kind = UNIFORM;
-    uint64_t seed = 0;
     if (given->file_count && option_text(given, "distribution"))
         return fail_input("--distribution is for generated keys, not for a file");
-    if (!option_choice(given, "distribution", &kind) || !check_size_early(given, devices) ||
-        !inputs_load(given, devices, inputs) || !option_number(given, "seed", 0, UINT64_MAX, &seed))
-        return false;
-    if (kind != UNIFORM)
-        fill_distribution(&inputs[0], kind, random_at(seed, 0));
-    return load_values(given, inputs);
+    bool has_keys = given->file_count ? inputs_load(given, devices, inputs)
+                                      : generate_keys(given, devices, &inputs[0]);
+    return has_keys && load_values(given, inputs);
 }
 
 static bool plan(job *work)
