@@ -29,6 +29,7 @@ cli_sources += files(
   'workloads/sort_check.c',
   'workloads/sort_order.c',
   'workloads/stopwatch.c',
+  'workloads/sum_accuracy.c',
   'workloads/widen.c',
 )
 subdir('report')

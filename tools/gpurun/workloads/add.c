@@ -1,6 +1,7 @@
 #include "formats/element.h"
 #include "parallel.h"
 #include "workloads/input.h"
+#include "workloads/widen.h"
 
 static bool plan(job *work)
 {
@@ -66,12 +67,11 @@ VECTORISED static void add_range(const job *work, size_t first, size_t count, vo
 
 static void check(job *work, unsigned output, const void *elements, size_t first, size_t count)
 {
-    enum { BLOCK = 1024 };
     gpurun_type type = work->outputs[output].type;
     size_t size = gpurun_type_size(type);
-    for (size_t done = 0; done < count && !work->mismatch[0]; done += BLOCK) {
-        _Alignas(8) char expected[BLOCK * 8];
-        size_t length = count - done < BLOCK ? count - done : BLOCK;
+    for (size_t done = 0; done < count && !work->mismatch[0]; done += WIDE_BLOCK) {
+        _Alignas(8) char expected[WIDE_BLOCK * 8];
+        size_t length = block_length(done, count);
         const char *got = (const char *)elements + done * size;
         add_range(work, first + done, length, expected);
         job_compare(work, type, first + done, length, got, expected, ZEROS_DIFFER);

@@ -1,5 +1,6 @@
 #include "formats/element.h"
 #include "workloads/reduce_reference.h"
+#include "workloads/sum_accuracy.h"
 #include "workloads/widen.h"
 #include "workloads/workload.h"
 

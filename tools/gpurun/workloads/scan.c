@@ -1,4 +1,5 @@
 #include "formats/element.h"
+#include "workloads/sum_accuracy.h"
 #include "workloads/widen.h"
 #include "workloads/workload.h"
 

@@ -3,7 +3,7 @@
 #ifndef CLI_WIDEN_H
 #define CLI_WIDEN_H
 
-#include <gpurun/array.h>
+#include <gpurun/core.h>
 
 enum { WIDE_BLOCK = 256 }; // small enough to stay in the first-level cache
 
@@ -23,13 +23,5 @@ void widen_ranks(gpurun_type type, const void *data, size_t first, size_t count,
 // The way back, to `count` elements at `data`. Integers wrap.
 void narrow_floats(gpurun_type type, const double *wide, size_t count, void *data);
 void narrow_integers(gpurun_type type, const uint64_t *wide, size_t count, void *data);
-
-// How far a float sum may be from the exact one, as a share of the sum of magnitudes.
-long double sum_tolerance(gpurun_type type);
-// Whether a float sum is as close to the exact one as gpurun promises. `magnitude` is the sum of
-// the absolute values.
-bool sum_is_accurate(gpurun_type type, double got, long double exact, long double magnitude);
-// For the report: how a reduce or scan with this result type is checked.
-const char *operation_check_method(gpurun_op op, gpurun_type type);
 
 #endif
