@@ -20,6 +20,7 @@ cli_sources += files(
   'workloads/fp8_reference.c',
   'workloads/input.c',
   'workloads/job.c',
+  'workloads/job_mismatch.c',
   'workloads/matmul_operands.c',
   'workloads/matmul_reference.c',
   'workloads/matrix_input.c',

@@ -28,7 +28,7 @@ const option workload_options[] = {
 typedef struct {
     gpurun_context_args context;
     uint64_t repeat;
-    bool brief;
+    bool brief; // for one round of `bench`
 } settings;
 
 static bool read_settings(const arguments *given, settings *read)
@@ -50,6 +50,12 @@ static bool read_settings(const arguments *given, settings *read)
     return valid;
 }
 
+static void free_arrays(host_array arrays[JOB_ARRAYS])
+{
+    for (int i = 0; i < JOB_ARRAYS; i++)
+        array_free(&arrays[i]);
+}
+
 static bool time_one_core(job *work, double enough_ms, double *ms)
 {
     host_array outputs[JOB_ARRAYS] = {0};
@@ -64,12 +70,11 @@ static bool time_one_core(job *work, double enough_ms, double *ms)
     unsigned count = 0;
     for (; done && count < COUNT_OF(samples) && total < enough_ms; count++) {
         double start = gpurun_clock_ms();
-        done = work->given->command->workload->run_on_cpu(work, places);
+        done = job_kind(work)->run_on_cpu(work, places);
         total += samples[count] = gpurun_clock_ms() - start;
     }
     *ms = done ? median_of(samples, count) : 0;
-    for (int i = 0; i < JOB_ARRAYS; i++)
-        array_free(&outputs[i]);
+    free_arrays(outputs);
     return done;
 }
 
@@ -149,12 +154,6 @@ bool workload_open_context(const arguments *given, int device, gpurun_context **
     return succeeded(gpurun_context_open(&chosen.context, context));
 }
 
-static void free_inputs(host_array inputs[JOB_ARRAYS])
-{
-    for (int i = 0; i < JOB_ARRAYS; i++)
-        array_free(&inputs[i]);
-}
-
 bool workload_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
 {
     const workload *kind = given->command->workload;
@@ -178,7 +177,7 @@ bool workload_measure(const arguments *given, cJSON *results)
                measure_in(context, given, &chosen, inputs, results);
         gpurun_context_close(context);
     }
-    free_inputs(inputs);
+    free_arrays(inputs);
     return done;
 }
 
@@ -189,7 +188,7 @@ bool workload_measure_round(const arguments *given, gpurun_context *context, cJS
     bool done = workload_load(given, &device, inputs) &&
                 measure_in(context, given, &(settings){.brief = true}, inputs, results);
     gpurun_finish(context); // after a failure, the device may still be reading the inputs
-    free_inputs(inputs);
+    free_arrays(inputs);
     return done;
 }
 

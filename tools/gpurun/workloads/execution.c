@@ -6,11 +6,6 @@
 // Device memory that an output takes on a device that shares the host's.
 #define SHARED_CHUNK_BYTES ((size_t)128 << 20)
 
-static const workload *kind_of(const execution *run)
-{
-    return run->work->given->command->workload;
-}
-
 // The chunk as the workload sees it: a summary is not streamed, but has a buffer of its own.
 static gpurun_chunk current_chunk(const execution *run)
 {
@@ -29,7 +24,7 @@ static gpurun_status run_chunk(void *user, gpurun_span *span)
         .in = run->carries[run->chunks_started % 2],
         .out = run->carries[1 - run->chunks_started % 2],
     };
-    return kind_of(run)->run(run->work, &chunk, carry, span);
+    return job_kind(run->work)->run(run->work, &chunk, carry, span);
 }
 
 // A kernel that writes nothing must not pass on an earlier run's output.
@@ -76,7 +71,7 @@ static gpurun_status consume(void *user, unsigned index, const void *elements, s
     execution *run = user;
     received_output *output = &run->outputs[index];
     if (run->checked && !run->work->mismatch[0])
-        kind_of(run)->check(run->work, index, elements, output->received, count);
+        job_kind(run->work)->check(run->work, index, elements, output->received, count);
     keep_preview(output, elements, count, gpurun_type_size(run->work->outputs[index].type));
     output->received += count;
     bool saved = !output->writer || array_writer_append(output->writer, elements, count);
@@ -106,19 +101,21 @@ static gpurun_status stream_job(execution *run)
     return gpurun_stream(work->context, &args);
 }
 
+// For a summary, and for the outputs of a shaped job. A stream downloads its own.
 static bool fetch_output(execution *run, unsigned index, cl_mem buffer)
 {
     enum { PIECE_BYTES = 16 << 20 };
-    const job_output *output = &run->work->outputs[index];
+    job *work = run->work;
+    const workload *kind = job_kind(work);
+    const job_output *output = &work->outputs[index];
     size_t size = gpurun_type_size(output->type), total = shape_count(&output->shape) * size;
     void *piece = malloc(PIECE_BYTES);
     bool done = piece || fail(EXIT_DEVICE_FAILED, "the host is out of memory");
     for (size_t at = 0; done && at < total; at += PIECE_BYTES) {
         size_t length = total - at < PIECE_BYTES ? total - at : PIECE_BYTES;
         double start = gpurun_clock_ms();
-        done = kind_of(run)->fetch
-                   ? kind_of(run)->fetch(run->work, run->chunk, at / size, length / size, piece)
-                   : succeeded(gpurun_download(run->work->context, buffer, at, piece, length));
+        done = kind->fetch ? kind->fetch(work, run->chunk, at / size, length / size, piece)
+                           : succeeded(gpurun_download(work->context, buffer, at, piece, length));
         run->transfers.download_ms += gpurun_clock_ms() - start;
         done = done && succeeded(consume(run, index, piece, length / size));
     }
@@ -139,8 +136,8 @@ static bool run_shaped_job(execution *run)
                 succeeded(compute(run, &chunk)) && succeeded(gpurun_finish(run->work->context));
     for (unsigned i = 0; done && i < run->work->output_count; i++)
         done = fetch_output(run, i, chunk.outputs[i]);
-    if (done && kind_of(run)->inspect)
-        done = kind_of(run)->inspect(run->work, &chunk, run->checked);
+    if (done && job_kind(run->work)->inspect)
+        done = job_kind(run->work)->inspect(run->work, &chunk, run->checked);
     chunk_release(&chunk);
     return done;
 }

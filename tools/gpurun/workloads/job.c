@@ -1,12 +1,11 @@
+// A job from its plan to its end: its name, its outputs and its buffers.
 #include "workloads/workload.h"
 
-#include "formats/element.h"
 #include "report/json.h"
 #include "workloads/input.h"
 
-#include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void extend_name(job *work, const char *word)
 {
@@ -54,21 +53,14 @@ bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARR
 
 bool job_prepare_check(job *work)
 {
-    const workload *kind = work->given->command->workload;
+    const workload *kind = job_kind(work);
     return !kind->prepare_check || kind->prepare_check(work);
-}
-
-void release_buffers(const cl_mem *buffers, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (buffers[i])
-            clReleaseMemObject(buffers[i]);
 }
 
 void job_close(job *work)
 {
-    if (work->state && work->given->command->workload->release)
-        work->given->command->workload->release(work);
+    if (work->state && job_kind(work)->release)
+        job_kind(work)->release(work);
     cJSON_Delete(work->times);
     cJSON_Delete(work->params);
     free(work->state);
@@ -124,8 +116,15 @@ bool job_upload(job *work, gpurun_chunk *chunk, double *upload_ms)
         if (!succeeded(gpurun_buffer_create(work->context, size, &chunk->outputs[i])))
             return false;
     }
-    const workload *kind = work->given->command->workload;
+    const workload *kind = job_kind(work);
     return !kind->prepare || kind->prepare(work, chunk);
+}
+
+void release_buffers(const cl_mem *buffers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (buffers[i])
+            clReleaseMemObject(buffers[i]);
 }
 
 void chunk_release(gpurun_chunk *chunk)
@@ -202,46 +201,4 @@ bool job_requires_out_type(const job *work, gpurun_type type)
     return asked == type ||
            fail_input("%s gives %s here, so --out-type cannot be %s", work->given->command->name,
                       gpurun_type_name(type), gpurun_type_name(asked));
-}
-
-void job_mismatch(job *work, const char *format, ...)
-{
-    if (work->mismatch[0])
-        return;
-    va_list values;
-    va_start(values, format);
-    vsnprintf(work->mismatch, sizeof work->mismatch, format, values);
-    va_end(values);
-}
-
-void job_mismatch_at(job *work, size_t index, gpurun_type type, const void *got,
-                     const void *expected)
-{
-    char got_text[ELEMENT_TEXT_SIZE], expected_text[ELEMENT_TEXT_SIZE];
-    element_format(type, got, got_text);
-    element_format(type, expected, expected_text);
-    if (work->summary)
-        job_mismatch(work, "the result is %s, not %s", got_text, expected_text);
-    else
-        job_mismatch(work, "element %zu is %s, not %s", index, got_text, expected_text);
-}
-
-static bool floats_alike(gpurun_type type, const void *left, const void *right, zero_rule zeros)
-{
-    double a = element_load_float(type, left), b = element_load_float(type, right);
-    return (isnan(a) && isnan(b)) || (zeros == ZEROS_ALIKE && a == b);
-}
-
-void job_compare(job *work, gpurun_type type, size_t first, size_t count, const void *got,
-                 const void *expected, zero_rule zeros)
-{
-    size_t size = gpurun_type_size(type);
-    if (memcmp(got, expected, count * size) == 0)
-        return;
-    for (size_t i = 0; i < count && !work->mismatch[0]; i++) {
-        const char *a = (const char *)got + i * size, *b = (const char *)expected + i * size;
-        if (memcmp(a, b, size) != 0 &&
-            !(gpurun_type_is_float(type) && floats_alike(type, a, b, zeros)))
-            job_mismatch_at(work, first + i, type, a, b);
-    }
 }

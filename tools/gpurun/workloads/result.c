@@ -69,7 +69,7 @@ static cJSON *describe_times(const execution *run, double median)
 
 static cJSON *describe_throughput(const job *work, double ms)
 {
-    const char *unit = work->given->command->workload->unit;
+    const char *unit = job_kind(work)->unit;
     double amount = !unit ? job_bytes(work) : job_amount(work);
     cJSON *throughput = cJSON_CreateObject();
     cJSON_AddItemToObject(throughput, "value", json_figure(ms > 0 ? amount / ms / 1e6 : 0));
@@ -123,8 +123,8 @@ cJSON *result_describe(const execution *run, double cpu_ms)
         cJSON_AddItemToObject(result, work->outputs[i].report,
                               describe_output(work, &work->outputs[i], &run->outputs[i]));
     cJSON_AddItemToObject(result, "check", describe_check(run));
-    if (work->given->command->workload->describe)
-        work->given->command->workload->describe(work, result);
+    if (job_kind(work)->describe)
+        job_kind(work)->describe(work, result);
 
     double median = median_of(run->watch.samples, run->watch.count);
     cJSON_AddItemToObject(result, "time_ms", describe_times(run, median));

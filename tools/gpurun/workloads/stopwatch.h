@@ -30,6 +30,7 @@ gpurun_status stopwatch_run(stopwatch *watch, double share, timed_run run,
 gpurun_status stopwatch_collect(stopwatch *watch);
 void stopwatch_release(stopwatch *watch);
 
+// Both take MAX_SAMPLES values at most, and a median needs at least one.
 void sort_times(const double *values, unsigned count, double *sorted);
 double median_of(const double *values, unsigned count);
 

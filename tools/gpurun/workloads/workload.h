@@ -90,26 +90,33 @@ bool workload_command(const arguments *given, cJSON *report);
 // Adds one result to the list for each selected device.
 bool workload_measure(const arguments *given, cJSON *results);
 
+// Loads or generates the inputs, by the workload's `load` if it has one.
 bool workload_load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS]);
+
+static inline const workload *job_kind(const job *work)
+{
+    return work->given->command->workload;
+}
 
 // Plans a job. Close it even if that fails.
 bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARRAYS],
               gpurun_context *context);
 void job_close(job *work);
 bool job_prepare_check(job *work);
+
+// The number of elements; if that overflows, one that no buffer holds.
+size_t shape_count(const array_shape *shape);
+size_t output_device_bytes(const job_output *output);
 // Each input and output byte, counted once.
 double job_bytes(const job *work);
-
-// Some may be NULL.
-void release_buffers(const cl_mem *buffers, size_t count);
 // The work done, scaled so that 10^9 a second make one of the workload's `unit`.
 double job_amount(const job *work);
-size_t output_device_bytes(const job_output *output);
-size_t shape_count(const array_shape *shape);
 
 // Puts all of a job on the device as one chunk. Release it even if that fails.
 bool job_upload(job *work, gpurun_chunk *chunk, double *upload_ms);
 void chunk_release(gpurun_chunk *chunk);
+// Some may be NULL.
+void release_buffers(const cl_mem *buffers, size_t count);
 
 // For `plan`. A setting that changes the work goes into the parameters, and `word` into the name.
 void job_param(job *work, const char *key, const char *word);
@@ -126,6 +133,7 @@ void job_add_output(job *work, gpurun_type type, const array_shape *shape, const
 // For a workload whose result's type is fixed: refuses another --out-type.
 bool job_requires_out_type(const job *work, gpurun_type type);
 
+// For `check`. Only the first mismatch is kept.
 void job_mismatch(job *work, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void job_mismatch_at(job *work, size_t index, gpurun_type type, const void *got,
                      const void *expected);
