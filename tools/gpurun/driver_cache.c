@@ -41,11 +41,10 @@ void driver_cache_ensure(void)
     if (getenv("POCL_CACHE_DIR") || (!cache && !home))
         return;
     char usual[PATH_MAX];
-    snprintf(usual, sizeof usual, "%s%s",
-             cache && *cache ? cache
-             : home          ? home
-                             : "",
-             cache && *cache ? "" : "/.cache");
+    if (cache && *cache)
+        snprintf(usual, sizeof usual, "%s", cache);
+    else
+        snprintf(usual, sizeof usual, "%s/.cache", home ? home : "");
     mkdir(usual, 0700);
     if (is_usable(usual))
         return;

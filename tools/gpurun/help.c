@@ -10,8 +10,10 @@ static void print_options(const option *list, FILE *out)
     for (; list && list->name; list++) {
         int width = fprintf(out, "  --%s%s%s", list->name, list->value ? "=" : "",
                             list->value ? list->value : "");
-        if (width + 2 > HELP_COLUMN)
-            width = fputc('\n', out) == EOF;
+        if (width + 2 > HELP_COLUMN) {
+            fputc('\n', out);
+            width = 0;
+        }
         fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", list->help);
     }
 }

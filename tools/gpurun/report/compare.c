@@ -130,19 +130,27 @@ static bool has_namesakes(const subjects *all)
     return false;
 }
 
+// For reports that share no device: each of one against each of the other.
+static bool compare_side_by_side(comparison *all, const subjects *base, const subjects *next)
+{
+    if (base->count * next->count > MOST_SIDE_BY_SIDE)
+        return fail_input("there are too many devices to put side by side; use `gpurun report`");
+    for (size_t i = 0; i < base->count; i++)
+        for (size_t j = 0; j < next->count; j++)
+            compare_devices(all, &base->at[i], &next->at[j]);
+    return true;
+}
+
 static bool compare_reports(comparison *all, const subjects *base, const subjects *next)
 {
     all->namesakes = has_namesakes(base) || has_namesakes(next);
     for (size_t i = 0; i < base->count; i++)
         all->gate = all->gate || partner_of(&base->at[i], base, next);
-    if (!all->gate && base->count * next->count > MOST_SIDE_BY_SIDE)
-        return fail_input("there are too many devices to put side by side; use `gpurun report`");
-    for (size_t i = 0; !all->gate && i < base->count; i++)
-        for (size_t j = 0; j < next->count; j++)
-            compare_devices(all, &base->at[i], &next->at[j]);
-    for (size_t i = 0; all->gate && i < base->count; i++)
+    if (!all->gate)
+        return compare_side_by_side(all, base, next);
+    for (size_t i = 0; i < base->count; i++)
         compare_devices(all, &base->at[i], partner_of(&base->at[i], base, next));
-    for (size_t i = 0; all->gate && i < next->count; i++)
+    for (size_t i = 0; i < next->count; i++)
         if (!partner_of(&next->at[i], next, base))
             compare_devices(all, NULL, &next->at[i]);
     return true;

@@ -210,7 +210,7 @@ static bool has_namesakes(const cJSON *rows)
     return false;
 }
 
-static void measure(layout *table, const cJSON *rows, const column *columns)
+static void choose_columns(layout *table, const cJSON *rows, const column *columns)
 {
     for (const column *field = columns; field->heading; field++) {
         add_column(table, rows, field);
@@ -269,7 +269,7 @@ void tables_print(const cJSON *report, report_format format, FILE *out)
             fputc('\n', out);
         first = false;
         layout table = {.format = format, .out = out};
-        measure(&table, rows, tables[i].columns);
+        choose_columns(&table, rows, tables[i].columns);
         print_table(&table, rows);
     }
 }

@@ -36,11 +36,22 @@ static gpurun_type usual_type(gpurun_precision precision)
     return precision == GPURUN_PRECISION_FP8 ? GPURUN_BF16 : gpurun_precision_type(precision);
 }
 
+// The first that takes this float type as it is.
+static gpurun_precision own_precision(gpurun_type type)
+{
+    gpurun_precision precision = GPURUN_PRECISION_F64;
+    while (gpurun_precision_type(precision) != type)
+        precision++;
+    return precision;
+}
+
 static bool load(const arguments *given, const selection *devices, host_array inputs[JOB_ARRAYS])
 {
+    if (given->file_count)
+        return inputs_load(given, devices, inputs);
     gpurun_precision precision;
-    if (given->file_count || !read_precision(given, &precision))
-        return given->file_count && inputs_load(given, devices, inputs);
+    if (!read_precision(given, &precision))
+        return false;
     gpurun_type type = precision ? usual_type(precision) : GPURUN_F32;
     array_shape size;
     return option_type(given, "type", &type) && matrix_size(given, devices, type, 3, &size) &&
@@ -72,8 +83,8 @@ static bool plan(job *work)
     if (!job_takes_matrices(work) || !option_type(work->given, "out-type", &out) ||
         !check_inputs(work->inputs, out) || !read_precision(work->given, &self->precision))
         return false;
-    for (gpurun_precision each = GPURUN_PRECISION_F64; !self->precision; each++)
-        self->precision = gpurun_precision_type(each) == a->type ? each : 0;
+    if (!self->precision)
+        self->precision = own_precision(a->type);
 
     job_param(work, "precision", gpurun_precision_name(self->precision));
     job_type(work, "type", "from", a->type, usual_type(self->precision));

@@ -11,6 +11,7 @@ enum { MOST_MARKS = 24 };       // a curve with more points gets smaller marks
 enum { MOST_LINEAR_SPAN = 50 }; // from the least y to the greatest
 
 enum { MOST_TAKEN = 64, LETTER_WIDTH = 6 };
+enum { POINT_TIP = 2, POINT_LABEL }; // what follows x and y in a point
 
 typedef struct {
     double x, y;
@@ -187,10 +188,10 @@ static void write_marks(plot *self, const cJSON *series, double radius)
         if (!has_place(self, at))
             continue;
         pair mark = place_of(self, at);
-        if (cJSON_GetArrayItem(point, 3))
+        if (cJSON_GetArrayItem(point, POINT_LABEL))
             reserve(self, (pair){mark.x - radius, mark.y + radius / 2}, 2 * radius);
         html(self->out, "<circle cx=%f cy=%f r=%f><title>", mark.x, mark.y, radius);
-        const char *tip = cJSON_GetStringValue(cJSON_GetArrayItem(point, 2));
+        const char *tip = cJSON_GetStringValue(cJSON_GetArrayItem(point, POINT_TIP));
         if (tip)
             html(self->out, "%s", tip);
         else
@@ -205,7 +206,7 @@ static void write_labels(plot *self, const cJSON *series)
 {
     for (const cJSON *point = json_first_at(series, "points"); point; point = point->next) {
         pair at = pair_of(point);
-        const char *label = cJSON_GetStringValue(cJSON_GetArrayItem(point, 3));
+        const char *label = cJSON_GetStringValue(cJSON_GetArrayItem(point, POINT_LABEL));
         if (label && has_place(self, at))
             write_label(self, place_of(self, at), label);
     }

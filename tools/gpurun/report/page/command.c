@@ -33,10 +33,13 @@ static int find_failures(const member *who, const entry **first)
 {
     int count = 0;
     for (int list = RESULTS; list <= PROBES; list++)
-        for (const entry *each = NULL; (each = entry_next(&who->about->lists[list], each));)
-            if (result_failed(each->item) ||
-                strcmp(json_string_at(each->item, "status"), "failed") == 0)
-                *first = count++ && (*first)->order < each->order ? *first : each;
+        for (const entry *each = NULL; (each = entry_next(&who->about->lists[list], each));) {
+            if (!result_failed(each->item) &&
+                strcmp(json_string_at(each->item, "status"), "failed") != 0)
+                continue;
+            if (count++ == 0 || each->order < (*first)->order)
+                *first = each;
+        }
     return count;
 }
 
@@ -111,7 +114,8 @@ static bool run(const arguments *given, cJSON *report)
     bool done = check_usage(given, path);
     for (int i = 0; done && i < given->file_count; i++)
         done = subjects_load(&all, given->files[i]);
-    if (done && (done = output_file_open(&file, path))) {
+    done = done && output_file_open(&file, path);
+    if (done) {
         write_page(&all, title ? title : "gpurun report", file.stream);
         done = output_file_commit(&file);
         cJSON *made = json_append(cJSON_AddArrayToObject(report, "pages"));

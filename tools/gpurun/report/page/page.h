@@ -64,7 +64,7 @@ void write_contents(const page *self);
 // One entry for each name that a featured member has in that list, in the reports' order. Free
 // `at`.
 entries featured_names(const page *self, subject_list list);
-// How many featured members have any.
+// How many members are featured for that list.
 int featured_count(const page *self, subject_list list);
 
 // The sections. Each writes nothing if the reports have nothing for it.
