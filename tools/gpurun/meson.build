@@ -20,6 +20,7 @@ cli_sources += files(
   'workloads/fp8_reference.c',
   'workloads/input.c',
   'workloads/job.c',
+  'workloads/job_mismatch.c',
   'workloads/matmul_operands.c',
   'workloads/matmul_reference.c',
   'workloads/matrix_input.c',
@@ -29,6 +30,7 @@ cli_sources += files(
   'workloads/sort_check.c',
   'workloads/sort_order.c',
   'workloads/stopwatch.c',
+  'workloads/sum_accuracy.c',
   'workloads/widen.c',
 )
 subdir('report')

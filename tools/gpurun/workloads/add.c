@@ -1,20 +1,7 @@
 #include "formats/element.h"
 #include "parallel.h"
 #include "workloads/input.h"
-
-typedef struct {
-    char text[128];
-} shape_text;
-
-static shape_text describe_shape(const array_shape *shape)
-{
-    shape_text result = {"a scalar"};
-    size_t used = 0;
-    for (int i = 0; i < shape->rank && used < sizeof result.text; i++)
-        used += snprintf(result.text + used, sizeof result.text - used, i ? "x%zu" : "%zu",
-                         shape->extent[i]);
-    return result;
-}
+#include "workloads/widen.h"
 
 static bool plan(job *work)
 {
@@ -27,7 +14,7 @@ static bool plan(job *work)
     if (a->shape.rank != b->shape.rank ||
         memcmp(a->shape.extent, b->shape.extent, a->shape.rank * sizeof(size_t)) != 0)
         return fail_input("add takes equal shapes, but %s is %s and %s is %s", files[0],
-                          describe_shape(&a->shape).text, files[1], describe_shape(&b->shape).text);
+                          shape_describe(&a->shape).text, files[1], shape_describe(&b->shape).text);
     job_param(work, "type", gpurun_type_name(a->type));
     job_add_output(work, a->type, &a->shape, "output");
     work->check_method = "exact, against the CPU";
@@ -80,12 +67,11 @@ VECTORISED static void add_range(const job *work, size_t first, size_t count, vo
 
 static void check(job *work, unsigned output, const void *elements, size_t first, size_t count)
 {
-    enum { BLOCK = 1024 };
     gpurun_type type = work->outputs[output].type;
     size_t size = gpurun_type_size(type);
-    for (size_t done = 0; done < count && !work->mismatch[0]; done += BLOCK) {
-        _Alignas(8) char expected[BLOCK * 8];
-        size_t length = count - done < BLOCK ? count - done : BLOCK;
+    for (size_t done = 0; done < count && !work->mismatch[0]; done += WIDE_BLOCK) {
+        _Alignas(8) char expected[WIDE_BLOCK * 8];
+        size_t length = block_length(done, count);
         const char *got = (const char *)elements + done * size;
         add_range(work, first + done, length, expected);
         job_compare(work, type, first + done, length, got, expected, ZEROS_DIFFER);

@@ -16,9 +16,7 @@ static cJSON *describe_output(const job *work, const job_output *output, const r
 {
     cJSON *item = cJSON_CreateObject();
     cJSON_AddStringToObject(item, "type", gpurun_type_name(output->type));
-    cJSON *shape = cJSON_AddArrayToObject(item, "shape");
-    for (int i = 0; i < output->shape.rank; i++)
-        cJSON_AddItemToArray(shape, json_count(output->shape.extent[i]));
+    cJSON_AddItemToObject(item, "shape", json_counts(output->shape.extent, output->shape.rank));
     if (output->path && !work->mismatch[0]) {
         cJSON_AddItemToObject(item, "file", json_text(output->path));
     } else if (!work->summary) { // no element is shown twice
@@ -71,7 +69,7 @@ static cJSON *describe_times(const execution *run, double median)
 
 static cJSON *describe_throughput(const job *work, double ms)
 {
-    const char *unit = work->given->command->workload->unit;
+    const char *unit = job_kind(work)->unit;
     double amount = !unit ? job_bytes(work) : job_amount(work);
     cJSON *throughput = cJSON_CreateObject();
     cJSON_AddItemToObject(throughput, "value", json_figure(ms > 0 ? amount / ms / 1e6 : 0));
@@ -125,8 +123,8 @@ cJSON *result_describe(const execution *run, double cpu_ms)
         cJSON_AddItemToObject(result, work->outputs[i].report,
                               describe_output(work, &work->outputs[i], &run->outputs[i]));
     cJSON_AddItemToObject(result, "check", describe_check(run));
-    if (work->given->command->workload->describe)
-        work->given->command->workload->describe(work, result);
+    if (job_kind(work)->describe)
+        job_kind(work)->describe(work, result);
 
     double median = median_of(run->watch.samples, run->watch.count);
     cJSON_AddItemToObject(result, "time_ms", describe_times(run, median));
