@@ -1,6 +1,7 @@
 // Gives each of a kernel's parameters its argument, by name, and refuses what does not fit.
 #include "formats/array_format.h"
 #include "run/expression.h"
+#include "run/sampler.h"
 #include "run/trial.h"
 #include "workloads/input.h"
 
@@ -271,7 +272,7 @@ static bool check_names(const trial *owner, const launch *step)
     for (unsigned i = 0; i < signature->count; i++) {
         const char *name = signature->parameters[i].name;
         if (!argument_for(owner, step, name)[0])
-            missing = missing ? keep_text("%s, %s", missing, name) : name;
+            missing = keep_joined(missing, ", ", name);
     }
     return !missing || fail_input("an argument is missing for %s", missing);
 }

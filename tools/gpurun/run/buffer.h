@@ -39,7 +39,7 @@ bool buffer_give_back(gpurun_context *context, buffer *self);
 // Describes a write beyond the ends, or gives NULL. It mends the guards, so each is told once.
 bool buffer_check_guards(gpurun_context *context, const buffer *self, const char **damage);
 
-// For the above. Rows, columns and channels are the array's dimensions.
+// What the functions above do for an image. Rows, columns and channels are the array's dimensions.
 bool pixels_create(gpurun_context *context, buffer *self);
 bool pixels_restore(gpurun_context *context, const buffer *self);
 bool pixels_fetch(gpurun_context *context, const buffer *self);
@@ -48,9 +48,6 @@ bool pixels_fetch(gpurun_context *context, const buffer *self);
 // other gets undefined values. Unless the user says which, the source does. It may use both,
 // which sets `mixed`. `text` is moved past the user's prefix.
 bool pixels_choose(const setting *sources, const char **text, bool *integers, bool *mixed);
-
-// From words such as "linear,clamp-to-edge,normalized".
-bool sampler_create(gpurun_context *context, const char *text, cl_sampler *sampler);
 
 bool device_is_cpu(gpurun_context *context);
 

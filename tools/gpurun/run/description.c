@@ -1,5 +1,5 @@
 // A trial as a result in the report.
-#include "run/sizes.h"
+#include "run/json_range.h"
 #include "run/trial.h"
 
 #include <math.h>

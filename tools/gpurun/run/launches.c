@@ -22,7 +22,7 @@ typedef struct {
 
 void trial_fault(trial *self, const char *fault)
 {
-    self->faults = self->faults ? keep_text("%s\n%s", self->faults, fault) : fault;
+    self->faults = keep_joined(self->faults, "\n", fault);
 }
 
 static void wait_until_running(cl_command_queue queue, cl_event event)

@@ -3,24 +3,8 @@
 #define CLI_RUN_PLAN_H
 
 #include "command.h"
-
-// Memory that lasts until keep_release. It is zeroed, and never NULL.
-void *keep(size_t size);
-char *keep_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void keep_release(void);
-
-// A list of NAME=VALUE, in the order given.
-typedef struct setting {
-    const char *name, *value;
-    struct setting *next;
-} setting;
-
-// Replaces the value if the name is there already.
-void setting_put(setting **list, const char *name, const char *value);
-// NULL if there is none of that name.
-const char *setting_value(const setting *list, const char *name);
-// The items of a list such as "1, 2,4", as names with no value. A comma may end it.
-setting *setting_split(const char *text);
+#include "run/keep.h"
+#include "run/settings.h"
 
 // One launch.
 typedef struct step_plan {

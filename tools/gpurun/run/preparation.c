@@ -115,12 +115,12 @@ static bool read_ranges(const trial *self, launch *step)
 
 static bool find_named(const trial *self, const char *purpose, const char *name, buffer **found)
 {
-    const char *names = "";
+    const char *names = NULL;
     for (const buffer *each = self->buffers; each; each = each->next)
-        names = keep_text("%s%s%s", names, *names ? ", " : "", each->name);
+        names = keep_joined(names, ", ", each->name);
     *found = buffer_find(self->buffers, name);
     return *found || fail_input("there is no buffer %s to %s; the kernels use: %s", name, purpose,
-                                *names ? names : "none");
+                                names ? names : "none");
 }
 
 static bool read_expectation(const trial *self, const char *text, buffer *output)

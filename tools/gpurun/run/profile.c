@@ -1,5 +1,5 @@
+#include "run/json_range.h"
 #include "run/observation.h"
-#include "run/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,49 +1,8 @@
-#include "run/plan.h"
+#include "run/settings.h"
 
-#include <stdarg.h>
-#include <stdlib.h>
+#include "run/keep.h"
+
 #include <string.h>
-
-typedef struct block {
-    struct block *next;
-    max_align_t bytes[];
-} block;
-
-static block *kept;
-
-void *keep(size_t size)
-{
-    block *fresh = calloc(1, sizeof *fresh + size);
-    if (!fresh) {
-        fputs("gpurun: the host is out of memory\n", stderr);
-        exit(EXIT_DEVICE_FAILED);
-    }
-    fresh->next = kept;
-    kept = fresh;
-    return fresh->bytes;
-}
-
-char *keep_text(const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
-    va_end(values);
-    char *text = keep(size);
-    va_start(values, format);
-    vsnprintf(text, size, format, values);
-    va_end(values);
-    return text;
-}
-
-void keep_release(void)
-{
-    while (kept) {
-        block *next = kept->next;
-        free(kept);
-        kept = next;
-    }
-}
 
 void setting_put(setting **list, const char *name, const char *value)
 {

@@ -1,6 +1,6 @@
 // A device is one of the format's processes. Its builds and each of its queues are threads.
+#include "run/json_range.h"
 #include "run/observation.h"
-#include "run/sizes.h"
 #include "selection.h"
 
 #include <gpurun/kernel.h>

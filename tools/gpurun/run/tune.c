@@ -69,16 +69,22 @@ static bool is_chosen(const arguments *given, const tunable_algorithm *algorithm
     return chosen;
 }
 
+static bool check_pattern(const char *pattern)
+{
+    const char *names = NULL;
+    for (const tunable_algorithm *each = tunable_algorithms; each->name; each++) {
+        if (fits(pattern, each))
+            return true;
+        names = keep_joined(names, ", ", each->name);
+    }
+    return fail_input("\"%s\" fits none of the algorithms: %s", pattern, names);
+}
+
 static bool count_chosen(const arguments *given, int *count)
 {
-    for (int i = 0; i < given->file_count; i++) {
-        const char *names = "";
-        const tunable_algorithm *each = tunable_algorithms;
-        for (; each->name && !fits(given->files[i], each); each++)
-            names = keep_text("%s%s%s", names, *names ? ", " : "", each->name);
-        if (!each->name)
-            return fail_input("\"%s\" fits none of the algorithms: %s", given->files[i], names);
-    }
+    for (int i = 0; i < given->file_count; i++)
+        if (!check_pattern(given->files[i]))
+            return false;
     for (const tunable_algorithm *each = tunable_algorithms; each->name; each++)
         *count += is_chosen(given, each);
     return true;

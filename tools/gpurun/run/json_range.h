@@ -1,5 +1,5 @@
-#ifndef CLI_RUN_SIZES_H
-#define CLI_RUN_SIZES_H
+#ifndef CLI_RUN_JSON_RANGE_H
+#define CLI_RUN_JSON_RANGE_H
 
 #include "report/report.h"
 
