@@ -49,11 +49,17 @@ static bool fail_with_signature(const gpurun_signature *signature)
     return fail(status, "%s\n  kernel void %s(%s)", cause, signature->name, list);
 }
 
-static bool evaluate(const binding *at, void *value)
+// A struct's elements are its bytes.
+static gpurun_type element_type(const gpurun_parameter *parameter)
+{
+    return parameter->type ? parameter->type : GPURUN_U8;
+}
+
+static bool evaluate(const binding *at, const char *text, void *value)
 {
     gpurun_status status =
         gpurun_program_evaluate(at->owner->context, &at->step->program, at->parameter->type_name,
-                                at->text, value, at->parameter->size);
+                                text, value, at->parameter->size);
     return status == GPURUN_BUILD_FAILED ? fail_input("%s", gpurun_last_error())
                                          : succeeded(status);
 }
@@ -102,7 +108,7 @@ static bool bind_value(const binding *at)
     void *value = keep(parameter->size);
     *at->arg = (gpurun_arg){parameter->size, value};
     if (at->text[0] == '{')
-        return evaluate(at, value);
+        return evaluate(at, at->text, value);
     if (!parameter->type)
         return read_struct(at, value);
     return value_numbers(at->text, at->step->defines, parameter->type, parameter->width, value) ||
@@ -116,7 +122,7 @@ static bool bind_local(const binding *at)
     host_array room = {.type = parts.type};
     if (!parts.type || parts.fill)
         return fail_input("local memory takes a size and no contents, as in %s[256]",
-                          gpurun_type_name(at->parameter->type ? at->parameter->type : GPURUN_U8));
+                          gpurun_type_name(element_type(at->parameter)));
     if (!expression_shape(parts.shape, at->step->defines, &room.shape))
         return false;
     const gpurun_device *device = gpurun_context_about(at->owner->context)->device;
@@ -129,6 +135,14 @@ static bool bind_local(const binding *at)
            check_elements(at->parameter, &room);
 }
 
+// One element of the parameter's type.
+static bool fill_from_braces(const binding *at, const char *text, host_array *array)
+{
+    gpurun_type type = element_type(at->parameter);
+    array_shape shape = {1, {at->parameter->size / gpurun_type_size(type)}};
+    return array_allocate(type, &shape, array) && evaluate(at, text, array->mapping);
+}
+
 static bool fill_buffer(const binding *at, const char *text, buffer *made)
 {
     const gpurun_parameter *parameter = at->parameter;
@@ -137,15 +151,9 @@ static bool fill_buffer(const binding *at, const char *text, buffer *made)
     if (made->is_image &&
         !pixels_choose(at->step->plan->files, &text, &made->integer_pixels, &mixed))
         return false;
-    if (text[0] == '{' && parameter->size) {
-        gpurun_type type = parameter->type ? parameter->type : GPURUN_U8;
-        binding value = *at;
-        value.text = text;
-        return array_allocate(type, &(array_shape){1, {parameter->size / gpurun_type_size(type)}},
-                              &made->initial) &&
-               evaluate(&value, made->initial.mapping);
-    }
-    const char *type = gpurun_type_name(parameter->type ? parameter->type : GPURUN_U8);
+    if (text[0] == '{' && parameter->size)
+        return fill_from_braces(at, text, &made->initial);
+    const char *type = gpurun_type_name(element_type(parameter));
     if (value_is_number(text))
         return fail_input("it takes an array: a file, %s[COUNT] for the kernel to fill, or "
                           "%s[1]=%s for one element",

@@ -20,6 +20,13 @@ bool device_is_cpu(gpurun_context *context)
     return strcmp(gpurun_context_about(context)->device->type, "cpu") == 0;
 }
 
+buffer *buffer_find(buffer *list, const char *name)
+{
+    while (list && strcmp(list->name, name) != 0)
+        list = list->next;
+    return list;
+}
+
 static size_t guard_bytes(const buffer *self)
 {
     return array_bytes(&self->guards) / 2;

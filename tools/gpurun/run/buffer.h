@@ -25,6 +25,9 @@ typedef struct buffer {
     struct buffer *next;
 } buffer;
 
+// NULL if there is none of that name.
+buffer *buffer_find(buffer *list, const char *name);
+
 // `with_guards` is off under a simulator, which sees stray accesses itself.
 bool buffer_create(gpurun_context *context, buffer *self, bool with_guards);
 void buffer_release(buffer *self);

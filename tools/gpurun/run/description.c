@@ -16,7 +16,7 @@ static cJSON *describe_steps(const trial *self)
 {
     cJSON *steps = cJSON_CreateArray();
     for (const launch *step = self->launches; step; step = step->next) {
-        cJSON *item = cJSON_CreateObject();
+        cJSON *item = json_append(steps);
         cJSON *files = cJSON_AddArrayToObject(item, "files");
         for (const setting *file = step->plan->files; file; file = file->next)
             cJSON_AddItemToArray(files, json_text(file->name));
@@ -27,7 +27,6 @@ static cJSON *describe_steps(const trial *self)
             cJSON_AddItemToObject(item, "local", json_range(step->args.local));
         cJSON_AddItemToObject(item, "median_ms",
                               json_figure(median_of(step->samples, self->sample_count)));
-        cJSON_AddItemToArray(steps, item);
     }
     return steps;
 }

@@ -250,8 +250,10 @@ static bool parse(const spool *file, cJSON **root)
 bool plan_from_job_file(const char *path, test_plan **tests)
 {
     spool file = {.name = path};
-    if (!spool_load(&file, path))
-        return spool_free(&file), false;
+    if (!spool_load(&file, path)) {
+        spool_free(&file);
+        return false;
+    }
     cJSON *root = NULL;
     bool valid = parse(&file, &root) && read_tests(root, path, tests);
     cJSON_Delete(root);

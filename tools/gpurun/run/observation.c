@@ -3,7 +3,6 @@
 #include "run/observation.h"
 
 #include "formats/output_file.h"
-#include "selection.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +29,7 @@ static void take(void *user, const gpurun_activity *activity)
     memset(&entry, 0, sizeof entry);
     entry.activity = *activity;
     snprintf(entry.name, sizeof entry.name, "%s", activity->name);
-    entry.device = (activity->device->index + MAX_SELECTED) % MAX_SELECTED;
+    entry.device = device_slot(activity->device);
     entry.device_follows = !described[entry.device];
     described[entry.device] = true;
     struct iovec parts[] = {{&entry, sizeof entry},

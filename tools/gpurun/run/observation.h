@@ -3,6 +3,7 @@
 #define CLI_RUN_OBSERVATION_H
 
 #include "command.h"
+#include "selection.h"
 
 #include <gpurun/activity.h>
 
@@ -10,6 +11,12 @@ bool observation_start(const arguments *given);
 // Once every context is closed: adds the profile to the report, and saves the trace.
 bool observation_finish(cJSON *report);
 void observation_close(void);
+
+// A device's place in a table of MAX_SELECTED. One with the index -1 gets the last.
+static inline int device_slot(const gpurun_device *device)
+{
+    return (device->index + MAX_SELECTED) % MAX_SELECTED;
+}
 
 // The profile: one entry for each kernel in each shape.
 void profile_add(const gpurun_activity *launch);

@@ -12,13 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-buffer *buffer_find(buffer *list, const char *name)
-{
-    while (list && strcmp(list->name, name) != 0)
-        list = list->next;
-    return list;
-}
-
 // Random contents depend on the buffer's name, and not on its place among the others.
 value_scope trial_scope(const trial *self, const launch *step, const char *name)
 {
@@ -215,21 +208,30 @@ static void poison_outputs(const trial *self)
                              (tolerance){self->test->rtol, self->test->atol});
 }
 
-bool trial_prepare(trial *self)
+// A step that fails stays on the list, for the trial's name and its release.
+static bool prepare_launches(trial *self)
 {
-    const gpurun_context_info *info = gpurun_context_about(self->context);
-    double built_before = info->build_ms;
-    bool done = true;
     launch **end = &self->launches;
-    for (const step_plan *plan = self->test->steps; done && plan; plan = plan->next) {
+    for (const step_plan *plan = self->test->steps; plan; plan = plan->next) {
         launch *step = *end = calloc(1, sizeof *step); // too large to keep for a whole sweep
         if (!step)
             return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
         step->plan = plan;
-        done = build(self, step) && launch_bind(self, step) && read_ranges(self, step) &&
-               check_local_memory(self, step);
+        if (!build(self, step) || !launch_bind(self, step) || !read_ranges(self, step) ||
+            !check_local_memory(self, step))
+            return false;
         end = &step->next;
     }
+    return true;
+}
+
+bool trial_prepare(trial *self)
+{
+    const gpurun_context_info *info = gpurun_context_about(self->context);
+    double built_before = info->build_ms;
+    bool done = prepare_launches(self);
+    if (!self->launches)
+        return false;
     self->name = trial_name(self);
     self->build_ms = info->build_ms - built_before;
     supervisor_note("the buffers of %s were being made", self->name);

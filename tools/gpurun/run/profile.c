@@ -37,24 +37,31 @@ static cJSON *describe(const gpurun_activity *launch)
     return about;
 }
 
+// Takes `about` over. NULL if the host is out of memory.
+static entry *entry_for(cJSON *about)
+{
+    for (size_t i = count; i-- > 0;)
+        if (cJSON_Compare(entries[i].about, about, true)) {
+            cJSON_Delete(about);
+            return &entries[i];
+        }
+    entry *grown = reallocarray(entries, count + 1, sizeof *entries);
+    if (!grown) {
+        cJSON_Delete(about);
+        return NULL;
+    }
+    entries = grown;
+    entries[count] = (entry){.about = about};
+    return &entries[count++];
+}
+
 void profile_add(const gpurun_activity *launch)
 {
-    cJSON *about = describe(launch);
-    size_t place = count;
-    while (place > 0 && !cJSON_Compare(entries[place - 1].about, about, true))
-        place--;
-    entry *grown = place == 0 ? reallocarray(entries, count + 1, sizeof *entries) : NULL;
-    if (grown) {
-        entries = grown;
-        entries[count] = (entry){.about = about};
-        place = ++count;
-    } else {
-        cJSON_Delete(about);
-    }
-    if (place > 0) {
-        entries[place - 1].launches++;
-        entries[place - 1].total_ms += launch->end_ms - launch->start_ms;
-    }
+    entry *own = entry_for(describe(launch));
+    if (!own)
+        return;
+    own->launches++;
+    own->total_ms += launch->end_ms - launch->start_ms;
 }
 
 static int slowest_first(const void *left, const void *right)

@@ -1,7 +1,7 @@
 #include "run/sanitizer.h"
 
 #include "report/report.h"
-#include "run/plan.h"
+#include "run/keep.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -110,13 +110,12 @@ void sanitizer_skip(void)
 
 static const char *position_text(const cJSON *finding, const char *file, const char *line)
 {
-    return keep_text("%s:%.0f", cJSON_GetStringValue(json_at(finding, file)),
-                     cJSON_GetNumberValue(json_at(finding, line)));
+    return keep_text("%s:%.0f", json_string_at(finding, file), json_number_at(finding, line));
 }
 
 const char *sanitizer_finding_text(const cJSON *finding)
 {
-    const char *text = cJSON_GetStringValue(json_at(finding, "problem"));
+    const char *text = json_string_at(finding, "problem");
     if (json_at(finding, "line"))
         text = keep_text("%s: %s", position_text(finding, "file", "line"), text);
     if (json_at(finding, "other_line"))

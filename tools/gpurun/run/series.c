@@ -30,8 +30,7 @@ static cJSON *add_entry(const series *self, const char *key, const char *name, c
                         gpurun_context *context)
 {
     cJSON *report = self->bed->report, *list = cJSON_GetObjectItemCaseSensitive(report, key);
-    cJSON *entry = cJSON_CreateObject();
-    cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(report, key), entry);
+    cJSON *entry = json_append(list ? list : cJSON_AddArrayToObject(report, key));
     cJSON_AddItemToObject(entry, "name", json_text(name));
     cJSON_AddItemToObject(entry, "point", json_text(sweep_point_name(point, " ") + 1));
     cJSON_AddItemToObject(entry, "device", json_device(gpurun_context_about(context)->device));
@@ -85,8 +84,10 @@ static bool finish_saves(const trial *run, array_writer **writers, size_t count)
 static bool judge_and_time(series *self, trial *run, standing *stand)
 {
     cJSON *outputs = trial_judge(run, &self->earlier);
-    if (!trial_time(run))
-        return cJSON_Delete(outputs), false;
+    if (!trial_time(run)) {
+        cJSON_Delete(outputs);
+        return false;
+    }
     cJSON *result = trial_describe(run, outputs);
     cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(self->bed->report, "results"), result);
     stand->legal++;
@@ -146,8 +147,8 @@ static void name_the_best(const series *self)
         const standing *best = &self->standings[i];
         if (!best->result)
             continue;
-        cJSON *entry = add_entry(self, "best", cJSON_GetStringValue(json_at(best->result, "name")),
-                                 best->point, self->bed->contexts[i]);
+        cJSON *entry = add_entry(self, "best", json_string_at(best->result, "name"), best->point,
+                                 self->bed->contexts[i]);
         cJSON_AddItemToObject(entry, "median_ms", json_figure(best->ms));
     }
 }

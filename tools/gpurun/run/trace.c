@@ -1,7 +1,6 @@
 // A device is one of the format's processes. Its builds and each of its queues are threads.
 #include "run/json_range.h"
 #include "run/observation.h"
-#include "selection.h"
 
 #include <gpurun/kernel.h>
 
@@ -69,7 +68,7 @@ void trace_add(const gpurun_activity *activity, FILE *out)
 {
     static const char *const kinds[] = {"build", "kernel", "upload", "download", "fill"};
     const char *kind = kinds[activity->kind];
-    int process = (activity->device->index + MAX_SELECTED) % MAX_SELECTED;
+    int process = device_slot(activity->device);
     unsigned thread = activity->kind == GPURUN_ACTIVITY_BUILD ? 0 : 1 + activity->queue;
     name_once(activity->device, process, thread, out);
 

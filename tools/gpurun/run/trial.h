@@ -68,8 +68,9 @@ cJSON *trial_describe(trial *self, cJSON *outputs);
 void baseline_take(baseline *self, trial *from);
 void baseline_release(baseline *self);
 
+// Adds a line to `faults`.
 void trial_fault(trial *self, const char *fault);
-buffer *buffer_find(buffer *list, const char *name);
+// For reading the contents of the buffer or parameter of that name.
 value_scope trial_scope(const trial *self, const launch *step, const char *name);
 
 #endif

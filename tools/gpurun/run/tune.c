@@ -94,11 +94,11 @@ static bool count_chosen(const arguments *given, int *count)
 static bool store(session *self, gpurun_context *context, const tunable_algorithm *algorithm,
                   const setting *winner)
 {
-    const setting *own = tuning_settings(algorithm->gpu_axes, " ");
-    const setting *own_too = tuning_settings(algorithm->cpu_axes, " ");
+    const setting *on_gpu = tuning_settings(algorithm->gpu_axes, " ");
+    const setting *on_cpu = tuning_settings(algorithm->cpu_axes, " ");
     setting *kept = NULL;
     for (const setting *each = self->stored; each; each = each->next)
-        if (!setting_value(own, each->name) && !setting_value(own_too, each->name) &&
+        if (!setting_value(on_gpu, each->name) && !setting_value(on_cpu, each->name) &&
             gpurun_tuning_check(keep_text("%s=1", each->name)) == GPURUN_OK)
             setting_put(&kept, each->name, each->value);
     for (; winner; winner = winner->next)
