@@ -1,8 +1,11 @@
 // `gpurun run`: every kind of argument reaches the kernel, and what does not fit is refused.
 #include "cli.h"
 
+#include "formats/element.h"
 #include "run/expression.h"
+#include "run/values.h"
 
+#include <math.h>
 #include <string.h>
 
 #define ADD "gpurun run add.cl --global=4 --arg=a=1,2,3,4 --arg=sum='f32[4]' "
@@ -21,6 +24,24 @@ static void save_counting(const char *path, gpurun_type type)
         sample_set(array, i, (long double)i);
     save_sample(path, array);
     sample_free(&array);
+}
+
+TEST(random_floats_stay_below_their_bound)
+{
+    static const char *const texts[] = {"f16[64K]=random:4", "bf16[64K]=random:100",
+                                        "f32[64K]=random:3"};
+    static const double bounds[] = {4, 100, 3};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        host_array array;
+        bool blank;
+        assert_true(value_array(&(value_scope){0}, texts[i], 0, &array, &blank));
+        double most = 0;
+        for (size_t j = 0; j < array.count; j++)
+            most = fmax(most, element_load_float(array.type, array_element(&array, j)));
+        assert_true(most > 0.99 * bounds[i] && most < bounds[i]);
+        array_free(&array);
+    }
+    keep_release();
 }
 
 TEST(reads_buffers_in_every_form)
@@ -224,6 +245,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         files_test(reads_buffers_in_every_form),
+        files_test(random_floats_stay_below_their_bound),
         files_test(refuses_what_does_not_fit_the_signature),
         files_test(refuses_wrong_usage),
         files_test(binds_scalars_vectors_typedefs_and_structs),

@@ -1,6 +1,7 @@
 #include "run/values.h"
 
 #include "formats/array_format.h"
+#include "formats/element.h"
 #include "formats/file_name.h"
 #include "formats/number.h"
 #include "run/expression.h"
@@ -159,13 +160,20 @@ static void store_at(const host_array *array, size_t index, uint64_t whole, doub
 static bool fill_below(const value_scope *scope, const char *text, const host_array *array)
 {
     uint64_t bound, largest;
-    if (!expression_value(text, scope->defines, &bound) ||
-        (bound == 0 && !fail_input("no number is below 0")) ||
-        !store_number(keep_text("%" PRIu64, bound - 1), NULL, array->type, &largest))
+    if (!expression_value(text, scope->defines, &bound))
         return false;
+    if (bound == 0)
+        return fail_input("no number is below 0");
+    if (!store_number(keep_text("%" PRIu64, bound - 1), NULL, array->type, &largest))
+        return false;
+    bool is_narrow = array->type == GPURUN_F16 || array->type == GPURUN_BF16;
     for (size_t i = 0; i < array->count; i++) {
         uint64_t random = random_at(scope->seed, i);
-        store_at(array, i, random % bound, (double)(random >> 40) * 0x1p-24 * (double)bound);
+        double real = (double)(random >> 40) * 0x1p-24 * (double)bound;
+        // What would round up to the bound wraps round.
+        if (is_narrow && element_round(array->type, real) >= (double)bound)
+            real = 0;
+        store_at(array, i, random % bound, real);
     }
     return true;
 }
