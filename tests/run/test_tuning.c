@@ -64,6 +64,30 @@ TEST(takes_a_winner_only_if_it_is_right_everywhere)
     keep_release();
 }
 
+// The defaults work once, and a=2 always does, at half their time.
+static bool measure_until_defaults_break(void *user, const char *line, const char *tuning,
+                                         double *ms)
+{
+    (void)line;
+    int *default_runs = user;
+    bool is_default = strcmp(tuning, "defaults") == 0;
+    *ms = is_default ? 2 : 1;
+    return !is_default || ++*default_runs == 1 || fail(EXIT_CHECK_FAILED, "a wrong result");
+}
+
+TEST(a_failed_run_of_the_defaults_is_no_won_heat)
+{
+    const tunable_algorithm algorithm = {"name", "timed", "a=2", "", ""};
+    tuner search = {measure_until_defaults_break, &(int){0}, INFINITY, INFINITY};
+    cJSON *entry = cJSON_CreateObject();
+    tuner_verdict verdict;
+    assert_true(tuner_run(&search, &algorithm, false, entry, &verdict));
+    assert_null(verdict.winner);
+    assert_contains(json_string_at(entry, "reason"), "the defaults failed: a wrong result");
+    cJSON_Delete(entry);
+    keep_release();
+}
+
 TEST(seldom_takes_noise_for_a_win)
 {
     int fooled = 0;
@@ -190,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         tuning_test(takes_a_winner_only_if_it_is_right_everywhere),
         tuning_test(seldom_takes_noise_for_a_win),
+        tuning_test(a_failed_run_of_the_defaults_is_no_won_heat),
         tuning_test(the_library_uses_what_is_stored),
         tuning_test(a_stale_or_broken_file_is_ignored),
         tuning_test(tunes_from_the_command_line),

@@ -95,6 +95,8 @@ static const char *race(search *self, const setting *winner)
     double usual[HEATS], tuned[HEATS], fastest_usual = INFINITY, slowest_tuned = 0;
     for (int heat = 0; heat < HEATS; heat++) {
         usual[heat] = measure(self, self->algorithm->timed, NULL);
+        if (self->trouble)
+            return keep_text("has nothing to race, as the defaults failed: %s", self->trouble);
         tuned[heat] = measure(self, self->algorithm->timed, winner);
         if (self->trouble)
             return keep_text("failed when it was run again: %s", self->trouble);
