@@ -20,6 +20,14 @@ static unsigned pack_words(const laboratory *lab)
     return lab->cpu_schedule ? 16 : 4;
 }
 
+// The sum of `count` words, `stride` apart, of a buffer that stream_write has filled. `first` is
+// the first one's index plus the seed.
+static uint32_t pattern_sum(uint32_t first, uint32_t count, uint32_t stride)
+{
+    const uint32_t scramble = 0x9e3779b1; // SCRAMBLE in cl/probe/common.cl
+    return (first * count + (uint32_t)((uint64_t)count * (count - 1) / 2) * stride) * scramble;
+}
+
 static stream stream_open(laboratory *lab, size_t group)
 {
     stream flow = {lab, lab_large_size(lab), .group = group};
@@ -147,7 +155,8 @@ void measure_memory_roof(laboratory *lab, roofline *peaks)
     peaks->cache_bytes = fmax(last_cached(lab).x, (double)lab->device->cache_bytes);
 }
 
-enum { STRIDED_WORDS = 8192, WIDEST_STRIDE = 64 }; // words that a group reads
+// A group reads STRIDED_WORDS, at any stride.
+enum { STRIDED_WORDS = 8192, WIDEST_STRIDE = 64 };
 
 static uint32_t strided_sum(const trial *run, uint32_t group)
 {

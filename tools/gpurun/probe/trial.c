@@ -132,8 +132,8 @@ void trial_run_once(laboratory *lab, trial *run)
     conduct(lab, run, 1);
 }
 
-uint32_t pattern_sum(uint32_t first, uint32_t count, uint32_t stride)
+uint32_t rounds_done(const trial *run, uint32_t index)
 {
-    const uint32_t scramble = 0x9e3779b1; // SCRAMBLE in cl/probe/common.cl
-    return (first * count + (uint32_t)((uint64_t)count * (count - 1) / 2) * stride) * scramble;
+    (void)index;
+    return run->rounds;
 }

@@ -46,8 +46,7 @@ void trial_run_once(laboratory *lab, trial *run);
 void trial_check(laboratory *lab, const trial *run, cl_mem buffer, size_t count,
                  prediction predict);
 
-// The sum of `count` words, `stride` apart, of a buffer that stream_write has filled. `first` is
-// the first one's index plus the seed.
-uint32_t pattern_sum(uint32_t first, uint32_t count, uint32_t stride);
+// The prediction for a kernel that counts its rounds.
+uint32_t rounds_done(const trial *run, uint32_t index);
 
 #endif
