@@ -66,11 +66,11 @@ static void measure_arithmetic(laboratory *lab)
 static void conclude_arithmetic(laboratory *lab)
 {
     const curve *rates = lab_curve(lab, "multiply-add");
-    lab_find_categories(lab, rates, 1);
-    lab_find(lab, " Gop/s");
+    lab_say_categories(lab, rates, 1);
+    lab_say(lab, " Gop/s");
     for (size_t i = 0; i < COUNT_OF(number_types); i++)
         if (!curve_named(rates, number_types[i].name).category)
-            lab_find(lab, "; the device has no %s", number_types[i].name);
+            lab_say(lab, "; the device has no %s", number_types[i].name);
 }
 
 const probe arithmetic_probe = {
@@ -103,12 +103,12 @@ static void conclude_registers(laboratory *lab)
     const curve *rates = lab_curve(lab, "f32");
     curve_point best = curve_highest(rates), last = curve_last(rates);
     curve_point fitting = curve_last_reaching(rates, 0.9 * best.y);
-    lab_find(lab, "Up to %.0f live %s keep 90%% of the best, %s GFLOP/s", fitting.x,
-             lab->cpu_schedule ? "vectors" : "floats", figure_text(best.y).text);
+    lab_say(lab, "Up to %.0f live %s keep 90%% of the best, %s GFLOP/s", fitting.x,
+            lab->cpu_schedule ? "vectors" : "floats", figure_text(best.y).text);
     if (last.x > fitting.x)
-        lab_find(lab, "; more spill, and %.0f run at %.0f%%", last.x, 100 * last.y / best.y);
+        lab_say(lab, "; more spill, and %.0f run at %.0f%%", last.x, 100 * last.y / best.y);
     else
-        lab_find(lab, "; no more were tried");
+        lab_say(lab, "; no more were tried");
 }
 
 const probe registers_probe = {

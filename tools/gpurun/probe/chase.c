@@ -74,10 +74,10 @@ static void conclude_latency(laboratory *lab)
 {
     curve_point levels[MAX_POINTS];
     int count = curve_plateaus(lab_curve(lab, "load"), levels);
-    lab_find(lab, "A load takes");
+    lab_say(lab, "A load takes");
     for (int i = 0; i < count; i++)
-        lab_find(lab, "%s %s ns up to %s", i ? "," : "", figure_text(levels[i].y).text,
-                 size_text(levels[i].x).text);
+        lab_say(lab, "%s %s ns up to %s", i ? "," : "", figure_text(levels[i].y).text,
+                size_text(levels[i].x).text);
 }
 
 const probe latency_probe = {
@@ -112,13 +112,12 @@ static void conclude_line_size(laboratory *lab)
     const curve *pairs = lab_curve(lab, "two loads");
     double near = curve_first(pairs).y, far = curve_last(pairs).y;
     if (far < 1.2 * near)
-        lab_find(lab, "No line size shows: two loads take %s ns when near, and %s ns when %s apart",
-                 figure_text(near).text, figure_text(far).text,
-                 size_text(curve_last(pairs).x).text);
+        lab_say(lab, "No line size shows: two loads take %s ns when near, and %s ns when %s apart",
+                figure_text(near).text, figure_text(far).text, size_text(curve_last(pairs).x).text);
     else
-        lab_find(lab, "A miss fetches %s: two loads take %s ns within that, and %s ns beyond",
-                 size_text(curve_first_reaching(pairs, (near + far) / 2).x).text,
-                 figure_text(near).text, figure_text(far).text);
+        lab_say(lab, "A miss fetches %s: two loads take %s ns within that, and %s ns beyond",
+                size_text(curve_first_reaching(pairs, (near + far) / 2).x).text,
+                figure_text(near).text, figure_text(far).text);
 }
 
 const probe line_size_probe = {

@@ -191,7 +191,7 @@ const curve *lab_curve(const laboratory *lab, const char *name)
     return position < lab->curve_count ? &lab->curves[position] : &empty;
 }
 
-void lab_find(laboratory *lab, const char *format, ...)
+void lab_say(laboratory *lab, const char *format, ...)
 {
     size_t used = strlen(lab->finding);
     va_list values;
@@ -200,9 +200,9 @@ void lab_find(laboratory *lab, const char *format, ...)
     va_end(values);
 }
 
-void lab_find_categories(laboratory *lab, const curve *line, double unit)
+void lab_say_categories(laboratory *lab, const curve *line, double unit)
 {
     for (int i = 0; i < line->count; i++)
-        lab_find(lab, "%s%s %s", i ? ", " : "", line->points[i].category,
-                 figure_text(line->points[i].y / unit).text);
+        lab_say(lab, "%s%s %s", i ? ", " : "", line->points[i].category,
+                figure_text(line->points[i].y / unit).text);
 }

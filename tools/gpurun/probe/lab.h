@@ -71,8 +71,8 @@ void lab_plot_category(laboratory *lab, const char *name, const char *category, 
 // An empty curve if there is none of that name.
 const curve *lab_curve(const laboratory *lab, const char *name);
 // Appends to the finding.
-void lab_find(laboratory *lab, const char *format, ...) PRINTF_LIKE(2);
+void lab_say(laboratory *lab, const char *format, ...) PRINTF_LIKE(2);
 // Appends "f64 33, f32 66": each category, and its y in that unit.
-void lab_find_categories(laboratory *lab, const curve *line, double unit);
+void lab_say_categories(laboratory *lab, const curve *line, double unit);
 
 #endif

@@ -76,9 +76,9 @@ static void measure_launch(laboratory *lab)
 static void conclude_launch(laboratory *lab)
 {
     const curve *times = &lab->curves[0];
-    lab_find(lab, "A launch takes %s microseconds if the host waits for it, and %s back to back",
-             figure_text(curve_named(times, "launch and wait").y).text,
-             figure_text(curve_named(times, "back to back").y).text);
+    lab_say(lab, "A launch takes %s microseconds if the host waits for it, and %s back to back",
+            figure_text(curve_named(times, "launch and wait").y).text,
+            figure_text(curve_named(times, "back to back").y).text);
 }
 
 const probe launch_probe = {

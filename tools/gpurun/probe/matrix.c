@@ -99,10 +99,10 @@ static void measure_matrix(laboratory *lab)
 static void conclude_matrix(laboratory *lab)
 {
     for (int i = 0; i < lab->curve_count; i++) {
-        lab_find(lab, "%s%s: ", i ? "; " : "", lab->curves[i].name);
-        lab_find_categories(lab, &lab->curves[i], 1000);
+        lab_say(lab, "%s%s: ", i ? "; " : "", lab->curves[i].name);
+        lab_say_categories(lab, &lab->curves[i], 1000);
     }
-    lab_find(lab, " TFLOP/s");
+    lab_say(lab, " TFLOP/s");
 }
 
 const probe matrix_probe = {

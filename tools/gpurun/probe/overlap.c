@@ -141,8 +141,8 @@ static void conclude_overlap(laboratory *lab)
     curve gains = *lab_curve(lab, "one queue");
     for (int i = 0; i < gains.count; i++)
         gains.points[i].y /= lab_curve(lab, "two queues")->points[i].y;
-    lab_find(lab, "Speed-up from a second queue, where 2 is perfect: ");
-    lab_find_categories(lab, &gains, 1);
+    lab_say(lab, "Speed-up from a second queue, where 2 is perfect: ");
+    lab_say_categories(lab, &gains, 1);
 }
 
 const probe overlap_probe = {

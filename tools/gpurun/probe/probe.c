@@ -86,8 +86,8 @@ static cJSON *run_probe(gpurun_context *context, const probe *kind)
     if (lab_running(&lab))
         kind->conclude(&lab);
     else
-        lab_find(&lab, "%s: %.*s", lab.state == LAB_SKIPPED ? "Skipped" : "Failed",
-                 (int)strcspn(lab.reason, "\n"), lab.reason);
+        lab_say(&lab, "%s: %.*s", lab.state == LAB_SKIPPED ? "Skipped" : "Failed",
+                (int)strcspn(lab.reason, "\n"), lab.reason);
     lab_close(&lab);
     return describe(kind, &lab);
 }
@@ -111,11 +111,10 @@ bool probes_measure(gpurun_context *context, const char *const *names, int name_
 bool probes_passed(const cJSON *probes)
 {
     for (const cJSON *each = probes ? probes->child : NULL; each; each = each->next)
-        if (strcmp(cJSON_GetStringValue(json_at(each, "status")), "failed") == 0)
+        if (strcmp(json_string_at(each, "status"), "failed") == 0)
             return fail(EXIT_CHECK_FAILED, "the probe %s failed on %s: %s",
-                        cJSON_GetStringValue(json_at(each, "name")),
-                        cJSON_GetStringValue(json_at(each, "device.name")),
-                        cJSON_GetStringValue(json_at(each, "reason")));
+                        json_string_at(each, "name"), json_string_at(each, "device.name"),
+                        json_string_at(each, "reason"));
     return true;
 }
 

@@ -65,12 +65,12 @@ static void measure_spaces(laboratory *lab)
 static void conclude_spaces(laboratory *lab)
 {
     const curve *neighbouring = lab_curve(lab, patterns[1]);
-    lab_find(lab, "GB/s for neighbouring words: ");
-    lab_find_categories(lab, neighbouring, 1);
-    lab_find(lab, "; for scattered ones: ");
-    lab_find_categories(lab, lab_curve(lab, patterns[2]), 1);
+    lab_say(lab, "GB/s for neighbouring words: ");
+    lab_say_categories(lab, neighbouring, 1);
+    lab_say(lab, "; for scattered ones: ");
+    lab_say_categories(lab, lab_curve(lab, patterns[2]), 1);
     if (!curve_named(neighbouring, "texture").category)
-        lab_find(lab, "; the device has no images of 32-bit words");
+        lab_say(lab, "; the device has no images of 32-bit words");
 }
 
 const probe spaces_probe = {
@@ -97,14 +97,14 @@ static void conclude_banks(laboratory *lab)
     double dense = curve_first(rates).y;
     curve_point worst = curve_lowest(rates);
     if (dense < 3 * worst.y)
-        lab_find(lab, "No bank conflicts show: every stride gives %s to %s GB/s",
-                 figure_text(worst.y).text, figure_text(curve_highest(rates).y).text);
+        lab_say(lab, "No bank conflicts show: every stride gives %s to %s GB/s",
+                figure_text(worst.y).text, figure_text(curve_highest(rates).y).text);
     else
-        lab_find(lab,
-                 "A stride of %.0f words is %s times slower than the %s GB/s of a stride of 1; "
-                 "padding it by a word gives %.0f%% back",
-                 worst.x, figure_text(dense / worst.y).text, figure_text(dense).text,
-                 100 * curve_at(rates, worst.x + 1).y / dense);
+        lab_say(lab,
+                "A stride of %.0f words is %s times slower than the %s GB/s of a stride of 1; "
+                "padding it by a word gives %.0f%% back",
+                worst.x, figure_text(dense / worst.y).text, figure_text(dense).text,
+                100 * curve_at(rates, worst.x + 1).y / dense);
 }
 
 const probe banks_probe = {
@@ -129,10 +129,10 @@ static void conclude_data_divergence(laboratory *lab)
 {
     const curve *rates = &lab->curves[0];
     curve_point together = curve_first(rates), apart = curve_last(rates);
-    lab_find(lab,
-             "32 neighbours read %s GB/s from one cached line, and take %s times as long "
-             "from %.0f lines",
-             figure_text(together.y).text, figure_text(together.y / apart.y).text, apart.x);
+    lab_say(lab,
+            "32 neighbours read %s GB/s from one cached line, and take %s times as long "
+            "from %.0f lines",
+            figure_text(together.y).text, figure_text(together.y / apart.y).text, apart.x);
 }
 
 const probe data_divergence_probe = {

@@ -122,15 +122,14 @@ static curve_point last_cached(const laboratory *lab)
 
 static void conclude_bandwidth(laboratory *lab)
 {
-    lab_find(lab, "Over %s: read %s, write %s, copy %s GB/s",
-             size_text(curve_last(lab_curve(lab, "read")).x).text,
-             figure_text(memory_rate(lab, "read")).text,
-             figure_text(memory_rate(lab, "write")).text,
-             figure_text(memory_rate(lab, "copy")).text);
+    lab_say(lab, "Over %s: read %s, write %s, copy %s GB/s",
+            size_text(curve_last(lab_curve(lab, "read")).x).text,
+            figure_text(memory_rate(lab, "read")).text, figure_text(memory_rate(lab, "write")).text,
+            figure_text(memory_rate(lab, "copy")).text);
     if (last_cached(lab).x > 0)
-        lab_find(lab, "; caches speed up reads of up to %s, at best to %s GB/s",
-                 size_text(last_cached(lab).x).text,
-                 figure_text(curve_highest(lab_curve(lab, "read")).y).text);
+        lab_say(lab, "; caches speed up reads of up to %s, at best to %s GB/s",
+                size_text(last_cached(lab).x).text,
+                figure_text(curve_highest(lab_curve(lab, "read")).y).text);
 }
 
 const probe bandwidth_probe = {
@@ -187,11 +186,11 @@ static void conclude_coalescing(laboratory *lab)
 {
     const curve *read = lab_curve(lab, "read");
     curve_point dense = curve_first(read), worst = curve_lowest(read);
-    lab_find(lab,
-             "Neighbouring words arrive at %s GB/s; every second word at %.0f%% of that, "
-             "and words %s apart at %.1f%%",
-             figure_text(dense.y).text, 100 * curve_at(read, 8).y / dense.y,
-             size_text(worst.x).text, 100 * worst.y / dense.y);
+    lab_say(lab,
+            "Neighbouring words arrive at %s GB/s; every second word at %.0f%% of that, "
+            "and words %s apart at %.1f%%",
+            figure_text(dense.y).text, 100 * curve_at(read, 8).y / dense.y, size_text(worst.x).text,
+            100 * worst.y / dense.y);
 }
 
 const probe coalescing_probe = {
@@ -242,13 +241,13 @@ static void conclude_occupancy(laboratory *lab)
 {
     const curve *one = lab_curve(lab, load_counts[0]), *four = lab_curve(lab, load_counts[1]);
     double best = fmax(curve_highest(one).y, curve_highest(four).y);
-    lab_find(lab, "Items that a compute unit needs for 80%% of the best, %s GB/s:",
-             figure_text(best).text);
+    lab_say(lab, "Items that a compute unit needs for 80%% of the best, %s GB/s:",
+            figure_text(best).text);
     for (int i = 0; i < 2; i++) {
         const curve *line = i ? four : one;
         double needed = curve_first_reaching(line, 0.8 * best).x;
-        lab_find(lab, "%s %s%.0f with %s", i ? "," : "", needed > 0 ? "" : "over ",
-                 needed > 0 ? needed : curve_last(line).x, line->name);
+        lab_say(lab, "%s %s%.0f with %s", i ? "," : "", needed > 0 ? "" : "over ",
+                needed > 0 ? needed : curve_last(line).x, line->name);
     }
 }
 

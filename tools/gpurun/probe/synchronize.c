@@ -33,9 +33,9 @@ static void measure_barrier(laboratory *lab)
 static void conclude_barrier(laboratory *lab)
 {
     curve_point small = curve_first(&lab->curves[0]), large = curve_last(&lab->curves[0]);
-    lab_find(lab,
-             "Handing a value across a barrier takes %s ns among %.0f items, and %s ns among %.0f",
-             figure_text(small.y).text, small.x, figure_text(large.y).text, large.x);
+    lab_say(lab,
+            "Handing a value across a barrier takes %s ns among %.0f items, and %s ns among %.0f",
+            figure_text(small.y).text, small.x, figure_text(large.y).text, large.x);
 }
 
 const probe barrier_probe = {
@@ -87,12 +87,12 @@ static void measure_atomics(laboratory *lab)
 
 static void conclude_atomics(laboratory *lab)
 {
-    lab_find(lab, "Billions of additions a second");
+    lab_say(lab, "Billions of additions a second");
     for (int i = 0; i < lab->curve_count; i++) {
         const curve *line = &lab->curves[i];
-        lab_find(lab, "%s %s on one counter and %s on %.0f", i ? "; local," : ": global,",
-                 figure_text(curve_first(line).y).text, figure_text(curve_last(line).y).text,
-                 curve_last(line).x);
+        lab_say(lab, "%s %s on one counter and %s on %.0f", i ? "; local," : ": global,",
+                figure_text(curve_first(line).y).text, figure_text(curve_last(line).y).text,
+                curve_last(line).x);
     }
 }
 
@@ -140,10 +140,10 @@ static void measure_unit_latency(laboratory *lab)
 static void conclude_unit_latency(laboratory *lab)
 {
     const curve *line = &lab->curves[0];
-    lab_find(lab, "A word reaches another compute unit in %s ns",
-             figure_text(curve_lowest(line).y).text);
+    lab_say(lab, "A word reaches another compute unit in %s ns",
+            figure_text(curve_lowest(line).y).text);
     if (line->count > 1)
-        lab_find(lab, " at best, and %s ns at worst", figure_text(curve_highest(line).y).text);
+        lab_say(lab, " at best, and %s ns at worst", figure_text(curve_highest(line).y).text);
 }
 
 const probe unit_latency_probe = {

@@ -39,11 +39,11 @@ static void measure_code_divergence(laboratory *lab)
 static void conclude_code_divergence(laboratory *lab)
 {
     const curve *apart = lab_curve(lab, partings[0]), *together = lab_curve(lab, partings[1]);
-    lab_find(lab,
-             "Neighbours in different branches take %s times as long with 2 branches, and "
-             "%s times with %.0f",
-             figure_text(curve_at(together, 2).y / curve_at(apart, 2).y).text,
-             figure_text(curve_last(together).y / curve_last(apart).y).text, curve_last(apart).x);
+    lab_say(lab,
+            "Neighbours in different branches take %s times as long with 2 branches, and "
+            "%s times with %.0f",
+            figure_text(curve_at(together, 2).y / curve_at(apart, 2).y).text,
+            figure_text(curve_last(together).y / curve_last(apart).y).text, curve_last(apart).x);
 }
 
 const probe code_divergence_probe = {
@@ -69,12 +69,12 @@ static void conclude_lanes(laboratory *lab)
     const curve *rates = &lab->curves[0];
     double best = curve_highest(rates).y;
     if (best < 3 * curve_first(rates).y)
-        lab_find(lab,
-                 "Items branch on their own: each in its own branch keeps %.0f%% of the best rate",
-                 100 * curve_first(rates).y / best);
+        lab_say(lab,
+                "Items branch on their own: each in its own branch keeps %.0f%% of the best rate",
+                100 * curve_first(rates).y / best);
     else
-        lab_find(lab, "%.0f items execute as one: shorter runs leave lanes idle",
-                 curve_first_reaching(rates, 0.7 * best).x);
+        lab_say(lab, "%.0f items execute as one: shorter runs leave lanes idle",
+                curve_first_reaching(rates, 0.7 * best).x);
 }
 
 const probe lanes_probe = {
@@ -112,13 +112,13 @@ static void conclude_shuffle(laboratory *lab)
 {
     const curve *rates = &lab->curves[0];
     double shuffle = curve_named(rates, exchanges[0]).y;
-    lab_find(lab,
-             "Shuffles%s move %s billion words a second: %s times local memory's rate within "
-             "a warp, and %s times its rate with barriers",
-             strcmp(lab->info->path, "portable") == 0 ? ", emulated on this path," : "",
-             figure_text(shuffle).text,
-             figure_text(shuffle / curve_named(rates, exchanges[1]).y).text,
-             figure_text(shuffle / curve_named(rates, exchanges[2]).y).text);
+    lab_say(lab,
+            "Shuffles%s move %s billion words a second: %s times local memory's rate within "
+            "a warp, and %s times its rate with barriers",
+            strcmp(lab->info->path, "portable") == 0 ? ", emulated on this path," : "",
+            figure_text(shuffle).text,
+            figure_text(shuffle / curve_named(rates, exchanges[1]).y).text,
+            figure_text(shuffle / curve_named(rates, exchanges[2]).y).text);
 }
 
 const probe shuffle_probe = {
