@@ -135,9 +135,14 @@ static bool plan(job *work)
                       seed);
 }
 
+static bool prepare_check(job *work)
+{
+    return uses_views(work->given) || pair_prepare_check(work);
+}
+
 static void describe(const job *work, cJSON *result)
 {
-    if (work->conduct)
+    if (uses_views(work->given))
         views_describe(work, &((const depth_job *)work->state)->views, result);
     else
         pair_describe(work, result);
@@ -160,7 +165,7 @@ static const workload depth_workload = {
     .load = load,
     .plan = plan,
     .run = pair_run,
-    .prepare_check = pair_prepare_check,
+    .prepare_check = prepare_check,
     .check = pair_check,
     .inspect = pair_inspect,
     .describe = describe,

@@ -232,7 +232,7 @@ bool dataset_path(const dataset *self, size_t view, char path[PATH_MAX])
 bool dataset_load_picture(const dataset *self, size_t view, picture_use use, host_array *picture)
 {
     const gpurun_camera *camera = &self->cameras[view];
-    if (!self->source[0])
+    if (dataset_is_generated(self))
         return scene_render(camera, self->seed, view, picture);
     char path[PATH_MAX];
     return dataset_path(self, view, path) &&

@@ -40,6 +40,11 @@ bool dataset_open(dataset *self, const char *path, const char *images);
 bool dataset_generate(dataset *self, size_t count, unsigned width, unsigned height, uint64_t seed);
 void dataset_close(dataset *self);
 
+static inline bool dataset_is_generated(const dataset *self)
+{
+    return !self->source[0];
+}
+
 static inline const char *dataset_name(const dataset *self, size_t view)
 {
     return ((const dataset_view *)self->views.bytes)[view].name;

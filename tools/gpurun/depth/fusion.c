@@ -113,7 +113,7 @@ static bool fuse_view(views_job *self, size_t view)
         cloud_add(&self->cloud, points.data, count);
     if (done && self->run->checked)
         check_points(self, view, &work, points.data, count);
-    if (done && !self->set.source[0])
+    if (done && dataset_is_generated(&self->set))
         score_points(self, camera, points.data, count);
     release_buffers(&work.args.points, 1);
     array_free(&points);

@@ -149,7 +149,7 @@ uint64_t map_stamp(const dataset *set, size_t view, const gpurun_view_plan *plan
         size_t each = i ? plan->sources[i - 1] : view;
         char path[PATH_MAX];
         struct stat image = {0};
-        if (set->source[0] && dataset_path(set, each, path))
+        if (!dataset_is_generated(set) && dataset_path(set, each, path))
             stat(path, &image);
         int64_t facts[] = {image.st_size, image.st_mtim.tv_sec, image.st_mtim.tv_nsec};
         hash = mix_in(mix_in(hash, facts, sizeof facts), &set->cameras[each], sizeof *set->cameras);

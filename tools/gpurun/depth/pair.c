@@ -96,9 +96,8 @@ static size_t pixel_count(const job *work)
 bool pair_prepare_check(job *work)
 {
     pair_job *self = work->state;
-    return work->conduct ||
-           succeeded(gpurun_buffer_create(work->context, pixel_count(work) * sizeof(float[4]),
-                                          &self->planes));
+    return succeeded(
+        gpurun_buffer_create(work->context, pixel_count(work) * sizeof(float[4]), &self->planes));
 }
 
 gpurun_status pair_run(job *work, const gpurun_chunk *chunk, gpurun_carry carry, gpurun_span *span)

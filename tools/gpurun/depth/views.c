@@ -130,7 +130,7 @@ static bool match_view(views_job *self, size_t view, host_array *map)
     self->pixels += pixels;
     for (size_t i = 0; done && i < pixels; i++)
         self->matched += ((const float *)map->data)[4 * i + 3] > 0;
-    if (done && !self->set.source[0])
+    if (done && dataset_is_generated(&self->set))
         score_map(self, view, map->data);
     return done;
 }
@@ -210,7 +210,8 @@ bool views_conduct(execution *run, views_job *self)
 {
     job *work = run->work;
     self->run = run;
-    if (self->set.source[0] && !option_text(work->given, "repeat")) // files are done once
+    if (!dataset_is_generated(&self->set) &&
+        !option_text(work->given, "repeat")) // files are done once
         run->watch.warm_up = false, run->watch.count = 1;
     self->pictures = (view_cache){work->context, 1 + self->wishes.max_sources + SPARE_SLOTS,
                                   load_to_match, self, .upload_ms = &run->transfers.upload_ms};

@@ -38,6 +38,7 @@ void views_release(views_job *self);
 
 // Runs `timed` as one step of the job, after poisoning `buffer`, and fetches that into `result`.
 bool views_step(views_job *self, timed_run timed, void *user, cl_mem buffer, host_array *result);
+// Within 1% of the truth.
 bool views_is_right(double depth, double truth);
 
 bool views_fuse(views_job *self);

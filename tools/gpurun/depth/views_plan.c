@@ -46,7 +46,7 @@ static bool open_views(const arguments *given, views_job *self, const unsigned s
 static bool check_image(const arguments *given, const views_job *self, size_t view)
 {
     char path[PATH_MAX];
-    if (!self->set.source[0])
+    if (dataset_is_generated(&self->set))
         return true;
     if (!dataset_path(&self->set, view, path))
         return false;
@@ -77,7 +77,7 @@ static bool plan_each(const arguments *given, views_job *self)
     return self->isolated < self->end - self->first ||
            fail_input("%s: no other camera sees what %s does from another place; check the poses, "
                       "which must map the world to the camera, and any --depth-range",
-                      self->set.source[0] ? self->set.source : "the scene",
+                      dataset_is_generated(&self->set) ? "the scene" : self->set.source,
                       dataset_name(&self->set, self->first));
 }
 
@@ -151,6 +151,17 @@ static void describe_plan(const views_job *self, cJSON *result)
     cJSON_AddItemToArray(range, json_figure(plan->far));
 }
 
+static void describe_accuracy(const views_job *self, cJSON *result)
+{
+    cJSON *accuracy = cJSON_AddObjectToObject(result, "accuracy");
+    if (self->of_maps.scored)
+        cJSON_AddItemToObject(accuracy, "pixels_right_percent",
+                              json_percent(self->of_maps.right, self->of_maps.scored));
+    if (self->of_cloud.scored)
+        cJSON_AddItemToObject(accuracy, "points_right_percent",
+                              json_percent(self->of_cloud.right, self->of_cloud.scored));
+}
+
 void views_describe(const job *work, const views_job *self, cJSON *result)
 {
     describe_file(work, "output", "output", result);
@@ -168,13 +179,8 @@ void views_describe(const job *work, const views_job *self, cJSON *result)
         cJSON_AddItemToObject(maps, "reused", json_count(self->reused));
         cJSON_AddItemToObject(maps, "without_sources", json_count(self->isolated));
     }
-    cJSON *accuracy = self->set.source[0] ? NULL : cJSON_AddObjectToObject(result, "accuracy");
-    if (self->of_maps.scored)
-        cJSON_AddItemToObject(accuracy, "pixels_right_percent",
-                              json_percent(self->of_maps.right, self->of_maps.scored));
-    if (self->of_cloud.scored)
-        cJSON_AddItemToObject(accuracy, "points_right_percent",
-                              json_percent(self->of_cloud.right, self->of_cloud.scored));
+    if (dataset_is_generated(&self->set))
+        describe_accuracy(self, result);
 }
 
 void views_release(views_job *self)
