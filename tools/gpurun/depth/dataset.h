@@ -57,13 +57,15 @@ bool dataset_load_picture(const dataset *self, size_t view, picture_use use, hos
 // `wishes` has the reference, and any limits on sources and depths.
 bool dataset_plan(const dataset *self, gpurun_view_plan_args wishes, gpurun_view_plan *plan);
 
-// For the readers: the views come first, then dataset_sort, then any points.
+// For the readers: the views come first, then dataset_sort, then any points and their grouping.
 bool dataset_add(dataset *self, const records *from, span name, const gpurun_camera *camera,
                  uint64_t id);
 bool dataset_sort(dataset *self);
+bool dataset_group_sightings(dataset *self);
 bool colmap_read(dataset *self, const char *folder, const char *extension);
 bool middlebury_read_views(dataset *self);
 
+// Fails if the path is too long.
 bool path_format(char path[PATH_MAX], const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
