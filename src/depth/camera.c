@@ -31,6 +31,12 @@ affine gpurun_camera_projection(const gpurun_camera *camera)
     return gpurun_affine_after(gpurun_camera_lens(camera), gpurun_camera_pose(camera));
 }
 
+vector gpurun_camera_centre(const gpurun_camera *camera)
+{
+    affine to_world = gpurun_affine_inverse(gpurun_camera_pose(camera));
+    return affine_apply(&to_world, (vector){0});
+}
+
 affine gpurun_affine_after(affine second, affine first)
 {
     affine made;

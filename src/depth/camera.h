@@ -20,6 +20,8 @@ affine gpurun_camera_lens(const gpurun_camera *camera);
 // The two together.
 affine gpurun_camera_projection(const gpurun_camera *camera);
 
+// In the world.
+vector gpurun_camera_centre(const gpurun_camera *camera);
 // In pixels.
 double gpurun_camera_focal(const gpurun_camera *camera);
 

@@ -34,8 +34,7 @@ static double place_sources(const gpurun_depth_map_args *args, matcher *search)
     for (unsigned i = 0; i < args->source_count; i++) {
         const gpurun_camera *other = &args->sources[i].camera;
         relative[i] = gpurun_affine_after(sampler_projection(other), to_world);
-        affine back = gpurun_affine_inverse(gpurun_camera_pose(other));
-        vector centre = affine_apply(&from_world, affine_apply(&back, (vector){0}));
+        vector centre = affine_apply(&from_world, gpurun_camera_centre(other));
         unit += hypot(hypot(centre.x, centre.y), centre.z) * gpurun_camera_focal(own) /
                 args->source_count;
     }
@@ -80,10 +79,10 @@ gpurun_status gpurun_depth_map(gpurun_context *context, const gpurun_depth_map_a
 
     cl_float16 frame = normals_frame(&own->camera);
     frame.s[12] = (float)unit;
-    cl_ulong offsets[] = {own->map_offset, args->costs_offset};
+    cl_ulong map_offset = own->map_offset, costs_offset = args->costs_offset;
     return gpurun_matcher_launch(
         &search, search.levels[0],
         &(matcher_launch){"give_map", own->image.width, own->image.height, 1,
-                          ARGS(GPURUN_ARG(frame), GPURUN_ARG(own->map), GPURUN_ARG(offsets[0]),
-                               GPURUN_ARG(args->costs), GPURUN_ARG(offsets[1]))});
+                          ARGS(GPURUN_ARG(frame), GPURUN_ARG(own->map), GPURUN_ARG(map_offset),
+                               GPURUN_ARG(args->costs), GPURUN_ARG(costs_offset))});
 }

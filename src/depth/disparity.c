@@ -30,20 +30,21 @@ static gpurun_status check_arguments(const gpurun_disparity_args *args)
 static gpurun_status fill_and_vote(matcher *search, const gpurun_disparity_args *args)
 {
     level at = search->levels[0];
-    cl_ulong offsets[] = {args->planes_offset, args->filled_offset, args->disparity_offset};
+    cl_ulong planes_offset = args->planes_offset, filled_offset = args->filled_offset,
+             disparity_offset = args->disparity_offset;
     TRY(gpurun_matcher_publish(search, at, 1, true));
     TRY(gpurun_matcher_launch(
         search, at,
         &(matcher_launch){"fill_holes", at.width, at.height, 1,
-                          ARGS(GPURUN_ARG(args->planes), GPURUN_ARG(offsets[0]),
-                               GPURUN_ARG(args->filled), GPURUN_ARG(offsets[1]))}));
+                          ARGS(GPURUN_ARG(args->planes), GPURUN_ARG(planes_offset),
+                               GPURUN_ARG(args->filled), GPURUN_ARG(filled_offset))}));
     for (at.pass = 0; at.pass < 2 * VOTES; at.pass++) {
         if (at.pass % 2 == 0)
             TRY(gpurun_matcher_publish(search, at, 1, false));
         TRY(gpurun_matcher_launch(
             search, at,
             &(matcher_launch){"vote", (at.width + 1) / 2, at.height, 1,
-                              ARGS(GPURUN_ARG(args->disparity), GPURUN_ARG(offsets[2]))}));
+                              ARGS(GPURUN_ARG(args->disparity), GPURUN_ARG(disparity_offset))}));
     }
     return GPURUN_OK;
 }

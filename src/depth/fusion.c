@@ -65,7 +65,8 @@ gpurun_status gpurun_fuse(gpurun_context *context, const gpurun_fuse_args *args)
                                run));
 
     geometry between;
-    cl_ulong offsets[] = {own->map_offset, own->image.offset, args->points_offset};
+    cl_ulong map_offset = own->map_offset, pixels_offset = own->image.offset,
+             points_offset = args->points_offset;
     for (unsigned i = 0; i < args->source_count; i++) {
         const gpurun_view *other = &args->sources[i];
         between = geometry_between(&own->camera, &other->camera);
@@ -75,7 +76,7 @@ gpurun_status gpurun_fuse(gpurun_context *context, const gpurun_fuse_args *args)
             context, program,
             &(library_launch){"compare_views", groups, size,
                               ARGS(GPURUN_ARG(between), GPURUN_ARG(tallies), GPURUN_ARG(own->map),
-                                   GPURUN_ARG(offsets[0]), GPURUN_ARG(other->map),
+                                   GPURUN_ARG(map_offset), GPURUN_ARG(other->map),
                                    GPURUN_ARG(other_offset), GPURUN_ARG(is_first)),
                               .span = args->span}));
     }
@@ -84,8 +85,8 @@ gpurun_status gpurun_fuse(gpurun_context *context, const gpurun_fuse_args *args)
         context, program,
         &(library_launch){"make_points", groups, size,
                           ARGS(GPURUN_ARG(between), GPURUN_ARG(tallies),
-                               GPURUN_ARG(own->image.pixels), GPURUN_ARG(offsets[1]),
+                               GPURUN_ARG(own->image.pixels), GPURUN_ARG(pixels_offset),
                                GPURUN_ARG(own->image.channels), GPURUN_ARG(args->points),
-                               GPURUN_ARG(offsets[2]), GPURUN_ARG(min_views)),
+                               GPURUN_ARG(points_offset), GPURUN_ARG(min_views)),
                           .span = args->span});
 }

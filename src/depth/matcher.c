@@ -9,7 +9,9 @@ static const tunable resident = {"depth.resident", .gpu = 384, .cpu = 1, .most =
 // 1 interpolates in code, and 2 with the device's sampler, if it has one.
 static const tunable sampler = {"depth.sampler", .gpu = 2, .cpu = 1, .most = 2};
 
-enum { CPU_TILE_CELLS = 256, UNIT = 16 };
+enum { CPU_TILE_CELLS = 256 };
+// As in cl/depth/level.cl: the unit of a place in the scratch buffer, and the size of a guide.
+enum { PLACE_BYTES = 16, GUIDE_BYTES = 8 };
 
 typedef struct {
     size_t coarsest_side; // the pyramid ends at the first level that is no larger
@@ -49,7 +51,7 @@ static unsigned sides_of(const matcher *self)
 
 static cl_uint claim(size_t *used, size_t bytes)
 {
-    size_t place = *used / UNIT;
+    size_t place = *used / PLACE_BYTES;
     *used += round_up(bytes, 128);
     return (cl_uint)place;
 }
@@ -71,8 +73,8 @@ static size_t plan_levels(matcher *self)
         at.rows = (cl_int)larger(at.rows, self->layers[i].image->height);
     }
     size_t used = 0;
-    claim(&used, COUNT_OF(self->layers) * sizeof(cl_float16));
-    at.guides = claim(&used, (size_t)at.pitch * at.rows * sides_of(self) * 8);
+    claim(&used, COUNT_OF(self->layers) * sizeof(cl_float16)); // the views, at place 0
+    at.guides = claim(&used, (size_t)at.pitch * at.rows * sides_of(self) * GUIDE_BYTES);
     for (self->level_count = 0; self->level_count < MAX_LEVELS;) {
         size_t pixels = (size_t)at.pitch * at.rows;
         // The more pixels a photograph has, the less each one adds.

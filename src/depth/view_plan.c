@@ -212,8 +212,7 @@ gpurun_status gpurun_plan_view(const gpurun_view_plan_args *args, gpurun_view_pl
         return NO_HOST_MEMORY();
     for (size_t i = 0; i < args->camera_count; i++) {
         const gpurun_camera *camera = &args->cameras[i];
-        affine back = gpurun_affine_inverse(gpurun_camera_pose(camera));
-        eyes[i] = (eye){camera, gpurun_camera_projection(camera), affine_apply(&back, (vector){0}),
+        eyes[i] = (eye){camera, gpurun_camera_projection(camera), gpurun_camera_centre(camera),
                         gpurun_camera_focal(camera)};
     }
     planner self = {.args = args, .eyes = eyes, .own = &eyes[args->reference]};
