@@ -14,11 +14,6 @@ typedef struct {
     float radius;
 } kernel_view;
 
-static size_t pixels_of(const picture *shot)
-{
-    return shot->view.width * shot->view.height;
-}
-
 static bool read_occlusion(job *work, picture *shot)
 {
     if (shot->mode != MODE_AO)
@@ -54,7 +49,7 @@ static bool plan(job *work)
     job_flag(work, "refit", option_text(work->given, "refit"));
     job_add_output(work, GPURUN_U8, &(array_shape){3, {shot->view.height, shot->view.width, 3}},
                    "output");
-    work->outputs[0].device_bytes = pixels_of(shot) * sizeof(film_pixel);
+    work->outputs[0].device_bytes = picture_pixels(shot) * sizeof(film_pixel);
     work->check_method =
         "hits lie on their rays and triangles; sampled pixels against a plain tree on the CPU";
     size_t moved_bytes = shot->frames ? shot->mesh->count * sizeof(float) : 0;
@@ -111,11 +106,8 @@ static gpurun_status advance(job *work, cl_mem rest, uint64_t frame, gpurun_span
                : tree_build(work, &self->tree, shot->moved_buffer, span, NULL);
 }
 
-static gpurun_status render(job *work, const gpurun_chunk *chunk, cl_uint frame, progress_bar *bar,
-                            gpurun_span *span)
+static kernel_view view_for_kernel(const picture *shot)
 {
-    const tracing *self = work->state;
-    const picture *shot = &self->shot;
     const camera *from = &shot->view;
     kernel_view view = {.width = from->width,
                         .height = from->height,
@@ -124,11 +116,20 @@ static gpurun_status render(job *work, const gpurun_chunk *chunk, cl_uint frame,
     for (int i = 0; i < 4; i++)
         vector_store((vector[]){from->eye, from->corner, from->right, from->down}[i],
                      view.vectors[i]);
+    return view;
+}
+
+static gpurun_status render(job *work, const gpurun_chunk *chunk, cl_uint frame, progress_bar *bar,
+                            gpurun_span *span)
+{
+    const tracing *self = work->state;
+    const picture *shot = &self->shot;
+    kernel_view view = view_for_kernel(shot);
     cl_mem corners = shot->frames ? shot->moved_buffer : chunk->inputs[0];
 
     bool is_slow = gpurun_context_about(work->context)->device->shares_host_memory;
     size_t rays = is_slow ? CPU_RAYS_PER_LAUNCH : GPU_RAYS_PER_LAUNCH;
-    size_t items = camera_items(from);
+    size_t items = camera_items(&shot->view);
     size_t step = (rays / (1 + shot->samples) / GROUP + 1) * GROUP;
     gpurun_status status = GPURUN_OK;
     for (cl_uint first = 0; status == GPURUN_OK && first < items; first += step) {
@@ -208,7 +209,7 @@ static bool develop(job *work, const gpurun_chunk *chunk)
     shot->mesh = shot->frames ? &shot->moved : shot->mesh;
     shot->nearest = INFINITY;
     for (const film_pixel *each = shot->film.data;
-         each < (const film_pixel *)shot->film.data + pixels_of(shot); each++) {
+         each < (const film_pixel *)shot->film.data + picture_pixels(shot); each++) {
         self->rays += each->rays;
         if (each->hit.triangle < 0)
             continue;
@@ -251,8 +252,8 @@ static bool run_on_cpu(job *work, void *const outputs[JOB_ARRAYS])
     const picture *shot = &self->shot;
     if (shot->frames)
         return fail_input("--cpu times one picture, and not --frames");
-    for (size_t i = 0; i < pixels_of(shot); i++) {
-        gpurun_ray ray = camera_ray(&shot->view, i % shot->view.width, i / shot->view.width);
+    for (size_t i = 0; i < picture_pixels(shot); i++) {
+        gpurun_ray ray = picture_ray(shot, i);
         gpurun_hit hit = reference_trace(&self->reference, &ray, false);
         if (hit.triangle >= 0 && shot->samples)
             ((uint8_t *)outputs[0])[3 * i] =

@@ -26,12 +26,11 @@ static void compare_occlusion(job *work, double difference, size_t pixels)
 
 void picture_check(job *work, const picture *shot, const reference_tree *reference)
 {
-    size_t pixels = shot->view.width * shot->view.height, spacing = pixels / CHECKED_RAYS + 1,
-           lit = 0;
+    size_t pixels = picture_pixels(shot), spacing = pixels / CHECKED_RAYS + 1, lit = 0;
     double difference = 0;
     for (size_t i = 0; i < pixels && !work->mismatch[0]; i++) {
         const film_pixel *seen = (const film_pixel *)shot->film.data + i;
-        gpurun_ray ray = camera_ray(&shot->view, i % shot->view.width, i / shot->view.width);
+        gpurun_ray ray = picture_ray(shot, i);
         bool sampled = random_at(0, i) % spacing == 0;
         const char *fault = hit_fault(reference, &ray, seen->hit);
         if (!fault && sampled)

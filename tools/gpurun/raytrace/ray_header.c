@@ -1,6 +1,6 @@
 #include "raytrace/ray_header.h"
 
-#include "failure.h"
+#include "command.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -24,7 +24,7 @@ bool ray_header_check(const char *path, const host_array *rays)
     char labels[sizeof rays->text_header], *rest = memcpy(labels, rays->text_header, sizeof labels);
     for (unsigned column = 0; rest && column < rays->text_columns; column++) {
         const char *label = strsep(&rest, ",");
-        for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        for (size_t i = 0; i < COUNT_OF(known); i++)
             if (!(known[i].columns >> column & 1) &&
                 fnmatch(known[i].pattern, label, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
                 return fail_input("%s has '%s' in column %u; put the columns in the order ox, oy, "

@@ -84,7 +84,7 @@ typedef struct {
     const reference_tree *tree;
     vector origin, direction;
     double near, far;
-    double doubt; // 1 to find only what is hit whatever the rounding, or 0
+    bool surely; // finds only what is hit whatever the rounding
     bool any_hit;
     gpurun_hit hit;
 } search;
@@ -121,8 +121,7 @@ static void try_triangle(search *ray, uint32_t index)
     for (int i = 0; i < 3; i++)
         corners[i] = minus(vector_of(shape->corners[i]), ray->origin);
     double slope = dot(normal, ray->direction), weights[3];
-    double slack =
-        ray->doubt > 0 ? TOLERANCE * farthest_corner(shape, ray->origin) / fabs(slope) : 0;
+    double slack = ray->surely ? TOLERANCE * farthest_corner(shape, ray->origin) / fabs(slope) : 0;
     for (int i = 0; i < 3; i++) {
         vector across = cross(minus(corners[(i + 2) % 3], corners[(i + 1) % 3]), ray->direction);
         weights[i] = dot(corners[(i + 1) % 3], across) / slope;
@@ -151,12 +150,19 @@ static void visit(search *ray, const node *self)
     visit(ray, rises ? upper : lower);
 }
 
-static gpurun_hit find(const reference_tree *tree, const gpurun_ray *ray, double far, double doubt,
+static gpurun_hit find(const reference_tree *tree, const gpurun_ray *ray, double far, bool surely,
                        bool any_hit)
 {
     search state = {
-        tree,    vector_of(ray->origin), vector_of(ray->direction), fmax(ray->near, 0), far, doubt,
-        any_hit, {INFINITY, -1, 0, 0}};
+        .tree = tree,
+        .origin = vector_of(ray->origin),
+        .direction = vector_of(ray->direction),
+        .near = fmax(ray->near, 0),
+        .far = far,
+        .surely = surely,
+        .any_hit = any_hit,
+        .hit = {INFINITY, -1, 0, 0},
+    };
     double length = norm(state.direction);
     if (tree->node_count && length > 0 && isfinite(length + norm(state.origin)) &&
         ray->near <= ray->far)
@@ -166,7 +172,12 @@ static gpurun_hit find(const reference_tree *tree, const gpurun_ray *ray, double
 
 gpurun_hit reference_trace(const reference_tree *tree, const gpurun_ray *ray, bool any_hit)
 {
-    return find(tree, ray, ray->far, 0, any_hit);
+    return find(tree, ray, ray->far, false, any_hit);
+}
+
+static bool is_surely_blocked(const reference_tree *tree, const gpurun_ray *ray, double far)
+{
+    return find(tree, ray, far, true, true).triangle >= 0;
 }
 
 const char *hit_fault(const reference_tree *tree, const gpurun_ray *ray, gpurun_hit hit)
@@ -193,17 +204,15 @@ const char *search_fault(const reference_tree *tree, const gpurun_ray *ray, gpur
                          bool any_hit)
 {
     if (hit.triangle < 0)
-        return find(tree, ray, ray->far, 1, true).triangle < 0 ? NULL : "the CPU finds a hit";
-    return any_hit || find(tree, ray, hit.t, 1, true).triangle < 0 ? NULL
-                                                                   : "the CPU finds a closer hit";
+        return is_surely_blocked(tree, ray, ray->far) ? "the CPU finds a hit" : NULL;
+    return !any_hit && is_surely_blocked(tree, ray, hit.t) ? "the CPU finds a closer hit" : NULL;
 }
 
 gpurun_ray bounce_ray(const triangle *triangles, const gpurun_ray *incoming, gpurun_hit hit,
                       bool by_cosine, uint64_t random)
 {
     const triangle *shape = &triangles[hit.triangle];
-    vector normal = unit(triangle_normal(shape));
-    normal = dot(normal, vector_of(incoming->direction)) < 0 ? normal : times(-1, normal);
+    vector normal = triangle_facing_normal(shape, vector_of(incoming->direction));
     double y = (double)(random >> 32) * 0x1p-31 - 1,
            angle = (double)(uint32_t)random * 0x1p-31 * M_PI;
     vector sphere = {sqrt(1 - y * y) * cos(angle), y, sqrt(1 - y * y) * sin(angle)};

@@ -17,9 +17,9 @@ static void store_colour(vector colour, double gamma, uint8_t rgb[3])
 
 static vector facing_normal(const picture *shot, size_t pixel, int32_t index)
 {
-    gpurun_ray ray = camera_ray(&shot->view, pixel % shot->view.width, pixel / shot->view.width);
-    vector normal = unit(triangle_normal((const triangle *)shot->mesh->data + index));
-    return dot(normal, vector_of(ray.direction)) < 0 ? normal : times(-1, normal);
+    gpurun_ray ray = picture_ray(shot, pixel);
+    return triangle_facing_normal((const triangle *)shot->mesh->data + index,
+                                  vector_of(ray.direction));
 }
 
 // White clay under a sky that is warm above and cool towards the horizon.

@@ -49,6 +49,17 @@ extern const workload hits_workload, picture_workload;
 bool ray_set_generate(const arguments *given, const selection *devices, const host_array *mesh,
                       host_array *rays);
 
+static inline size_t picture_pixels(const picture *shot)
+{
+    return shot->view.width * shot->view.height;
+}
+
+// Pixels are counted row by row.
+static inline gpurun_ray picture_ray(const picture *shot, size_t pixel)
+{
+    return camera_ray(&shot->view, pixel % shot->view.width, pixel / shot->view.width);
+}
+
 void picture_shade(const picture *shot, size_t pixel, uint8_t rgb[3]);
 // Adds how many nodes and leaves the rays visited, and how far the lanes of a warp diverged.
 void picture_describe_cost(const picture *shot, unsigned lanes, cJSON *result);

@@ -1,7 +1,8 @@
 #include "raytrace/tree_check.h"
 
+#include "formats/element.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 enum { ROW = 16, MAX_DEPTH = 24, PAIR = 1, APART = 2 };
 #define LEAF 0x80000000U
@@ -112,13 +113,6 @@ static bool check_leaf(walk *self, uint32_t child, box *bounds)
     return quads == 1 || check_triangle(self, leaf + 1, 0, bounds);
 }
 
-static double float_of(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 static double area_of(vector size)
 {
     return size.x * size.y + size.y * size.z + size.z * size.x;
@@ -130,7 +124,8 @@ static bool check_box(walk *self, const node *parent, int child, const box *insi
     double sides[3];
     for (int axis = 0; axis < 3; axis++) {
         uint32_t word = parent->boxes[axis][child];
-        double centre = parent->origin[axis] + float_of(word), reach = float_of(word << 16);
+        double centre = parent->origin[axis] + (double)float_from_bits(word);
+        double reach = float_from_bits(word << 16);
         bool is_empty = inside->low[0] > inside->high[0];
         if (is_empty
                 ? reach != -INFINITY

@@ -71,6 +71,13 @@ static inline vector triangle_normal(const triangle *shape)
     return cross(minus(vector_of(shape->corners[1]), a), minus(vector_of(shape->corners[2]), a));
 }
 
+// The unit normal of the side that a ray along `direction` meets.
+static inline vector triangle_facing_normal(const triangle *shape, vector direction)
+{
+    vector normal = unit(triangle_normal(shape));
+    return dot(normal, direction) < 0 ? normal : times(-1, normal);
+}
+
 static inline bool triangle_can_be_hit(const triangle *shape)
 {
     vector normal = triangle_normal(shape);
