@@ -40,6 +40,11 @@ bool dataset_open(dataset *self, const char *path, const char *images);
 bool dataset_generate(dataset *self, size_t count, unsigned width, unsigned height, uint64_t seed);
 void dataset_close(dataset *self);
 
+static inline bool dataset_is_generated(const dataset *self)
+{
+    return !self->source[0];
+}
+
 static inline const char *dataset_name(const dataset *self, size_t view)
 {
     return ((const dataset_view *)self->views.bytes)[view].name;
@@ -52,13 +57,15 @@ bool dataset_load_picture(const dataset *self, size_t view, picture_use use, hos
 // `wishes` has the reference, and any limits on sources and depths.
 bool dataset_plan(const dataset *self, gpurun_view_plan_args wishes, gpurun_view_plan *plan);
 
-// For the readers: the views come first, then dataset_sort, then any points.
+// For the readers: the views come first, then dataset_sort, then any points and their grouping.
 bool dataset_add(dataset *self, const records *from, span name, const gpurun_camera *camera,
                  uint64_t id);
 bool dataset_sort(dataset *self);
+bool dataset_group_sightings(dataset *self);
 bool colmap_read(dataset *self, const char *folder, const char *extension);
 bool middlebury_read_views(dataset *self);
 
+// Fails if the path is too long.
 bool path_format(char path[PATH_MAX], const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

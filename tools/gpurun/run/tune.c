@@ -69,16 +69,22 @@ static bool is_chosen(const arguments *given, const tunable_algorithm *algorithm
     return chosen;
 }
 
+static bool check_pattern(const char *pattern)
+{
+    const char *names = NULL;
+    for (const tunable_algorithm *each = tunable_algorithms; each->name; each++) {
+        if (fits(pattern, each))
+            return true;
+        names = keep_joined(names, ", ", each->name);
+    }
+    return fail_input("\"%s\" fits none of the algorithms: %s", pattern, names);
+}
+
 static bool count_chosen(const arguments *given, int *count)
 {
-    for (int i = 0; i < given->file_count; i++) {
-        const char *names = "";
-        const tunable_algorithm *each = tunable_algorithms;
-        for (; each->name && !fits(given->files[i], each); each++)
-            names = keep_text("%s%s%s", names, *names ? ", " : "", each->name);
-        if (!each->name)
-            return fail_input("\"%s\" fits none of the algorithms: %s", given->files[i], names);
-    }
+    for (int i = 0; i < given->file_count; i++)
+        if (!check_pattern(given->files[i]))
+            return false;
     for (const tunable_algorithm *each = tunable_algorithms; each->name; each++)
         *count += is_chosen(given, each);
     return true;
@@ -88,11 +94,11 @@ static bool count_chosen(const arguments *given, int *count)
 static bool store(session *self, gpurun_context *context, const tunable_algorithm *algorithm,
                   const setting *winner)
 {
-    const setting *own = tuning_settings(algorithm->gpu_axes, " ");
-    const setting *own_too = tuning_settings(algorithm->cpu_axes, " ");
+    const setting *on_gpu = tuning_settings(algorithm->gpu_axes, " ");
+    const setting *on_cpu = tuning_settings(algorithm->cpu_axes, " ");
     setting *kept = NULL;
     for (const setting *each = self->stored; each; each = each->next)
-        if (!setting_value(own, each->name) && !setting_value(own_too, each->name) &&
+        if (!setting_value(on_gpu, each->name) && !setting_value(on_cpu, each->name) &&
             gpurun_tuning_check(keep_text("%s=1", each->name)) == GPURUN_OK)
             setting_put(&kept, each->name, each->value);
     for (; winner; winner = winner->next)
