@@ -31,14 +31,14 @@ gpurun_context *open_context_with(const gpurun_context_args *args)
     gpurun_context_args shared = *args;
     if (!args->queue)
         shared.queue = gpurun_context_about(default_context())->queue;
-    if (args->schedule == GPURUN_SCHEDULE_CPU && !has_cpu_schedule())
+    if (args->schedule == GPURUN_SCHEDULE_CPU && !runs_long_loops())
         shared.schedule = GPURUN_SCHEDULE_GPU;
     gpurun_context *context;
     assert_ok(gpurun_context_open(&shared, &context));
     return context;
 }
 
-bool has_cpu_schedule(void)
+bool runs_long_loops(void)
 {
     return !default_context()->device.cuts_long_loops;
 }

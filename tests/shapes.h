@@ -23,8 +23,8 @@ const char *shape_name(const gpurun_context *context);
 bool tests_everything(void);
 // False for f64 on a device without it.
 bool can_compute(gpurun_type type);
-// False on llvmpipe, where open_context gives the GPU schedule in its place.
-bool has_cpu_schedule(void);
+// False on llvmpipe, where open_context gives the GPU schedule in place of the CPU's.
+bool runs_long_loops(void);
 
 // Shared by the tests of one program, like the shapes.
 gpurun_context *default_context(void);

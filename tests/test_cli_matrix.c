@@ -1,5 +1,6 @@
 // The matrix commands, and whether their checks catch kernels that are wrong.
 #include "cli.h"
+#include "shapes.h"
 #include "workloads/input.h"
 
 #include <stdlib.h>
@@ -140,6 +141,8 @@ TEST(block_scales_beat_one_scale_on_outliers)
 
 TEST(split_is_as_accurate_as_f32)
 {
+    if (!runs_long_loops()) // as the emulation does
+        skip();
     const char *emulated = "--path=portable --lanes=64 --tune=matmul.emulate=1,matmul.tile=1";
     for (int wide = 0; wide < 2; wide++) {
         const char *options = wide ? "--size=24x24x512 --distribution=wide" : "--size=24x24x512";
@@ -232,5 +235,5 @@ int main(void)
         files_test(admits_the_drift_of_constant_matrices),
         files_test(drops_a_unit_with_the_wrong_layout),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

@@ -134,7 +134,7 @@ TEST(reports_the_shape_that_ran)
     assert_result("schedule", "gpu");
     assert_result("lanes", "8");
     assert_result("check.status", "skipped");
-    if (!has_cpu_schedule())
+    if (!runs_long_loops())
         skip();
     cli(0, "gpurun add --size=5 --schedule=cpu");
     assert_result("schedule", "cpu");

@@ -110,6 +110,8 @@ TEST(multiplies_small_products_of_several_steps)
             check_product(context, shape);
             shape.a.transposed = shape.b.transposed = true;
             check_product(context, shape);
+            shape = (gpurun_matmul_args){.m = 2500, .n = 3, .k = 515, .precision = each}; // narrow
+            check_product(context, shape);
         }
     }
 }

@@ -86,10 +86,21 @@ INLINE work_pack work_of(element_pack pack)
 
 #if FINDS_INDEX
 
+// A ulong index would bring padding: one more word to shuffle, and rusticl 22 miscompiles it.
 typedef struct {
     work value;
-    ulong index;
+    uint index_low, index_high;
 } state;
+
+INLINE state found_at(work value, ulong index)
+{
+    return (state){value, index, index >> 32};
+}
+
+INLINE ulong index_of(state s)
+{
+    return upsample(s.index_high, s.index_low);
+}
 
 INLINE bool beats(work a, work b)
 {
@@ -99,18 +110,19 @@ INLINE bool beats(work a, work b)
 // Index 0 is right for the identity: if nothing beats it, all elements equal it.
 INLINE state state_of(work value)
 {
-    return (state){value, 0};
+    return found_at(value, 0);
 }
 
 INLINE state combine(state a, state b)
 {
-    bool takes_b = beats(b.value, a.value) | (!beats(a.value, b.value) & (b.index < a.index));
-    return (state){takes_b ? b.value : a.value, takes_b ? b.index : a.index};
+    bool is_earlier = index_of(b) < index_of(a);
+    bool takes_b = beats(b.value, a.value) | (!beats(a.value, b.value) & is_earlier);
+    return found_at(takes_b ? b.value : a.value, takes_b ? index_of(b) : index_of(a));
 }
 
 INLINE result result_of(state s)
 {
-    return s.index;
+    return index_of(s);
 }
 
 #elif OP == OP_SUM && IS_FLOAT

@@ -33,7 +33,7 @@ INLINE state absorb(state so_far, work value, ulong from)
 {
 #if FINDS_INDEX
     bool better = beats(value, so_far.value);
-    return (state){better ? value : so_far.value, better ? from : so_far.index};
+    return found_at(better ? value : so_far.value, better ? from : index_of(so_far));
 #else
     return combine(so_far, state_of(value));
 #endif
@@ -55,16 +55,17 @@ INLINE state reduce_packs(const global element *input, ulong first, ulong end)
 // Only an item that holds the group's best value, from the earliest tile, has to look.
 INLINE state locate(const global element *input, ulong end, state mine, state best, ulong position)
 {
-    if (mine.index != best.index || beats(best.value, mine.value) || !beats(mine.value, IDENTITY))
+    ulong start = index_of(mine);
+    if (start != index_of(best) || beats(best.value, mine.value) || !beats(mine.value, IDENTITY))
         return state_of(IDENTITY);
-    const global element *tile = input + mine.index;
-    uint found = TILE, size = min(end - mine.index, (ulong)TILE);
+    const global element *tile = input + start;
+    uint found = TILE, size = min(end - start, (ulong)TILE);
 #pragma unroll 16 // with no early exit, the loads need not wait for each other
     for (uint i = 0; i < STEPS * PACK; i++) {
         uint at = min(i / PACK * STRIDE + item_id() * PACK + i % PACK, size - 1);
         found = beats(mine.value, load_one(tile + at)) ? found : min(found, at);
     }
-    return (state){mine.value, position + mine.index + found};
+    return found_at(mine.value, position + start + found);
 }
 #endif
 

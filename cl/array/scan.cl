@@ -35,11 +35,10 @@ INLINE element_pack load_within(const global element *from, int left)
     union {
         element_pack whole;
         element parts[PACK];
-    } pack = {(element_pack)ENCODE(TYPE, , (VALUE(TYPE))IDENTITY)};
+    } pack; // rusticl 22 crashes on an initialiser of bytes
     UNROLLED
-    for (int i = 0; i < PACK - 1; i++)
-        if (i < left)
-            pack.parts[i] = from[i];
+    for (int i = 0; i < PACK; i++)
+        pack.parts[i] = i < PACK - 1 && i < left ? from[i] : ENCODE(TYPE, , (VALUE(TYPE))IDENTITY);
     return pack.whole;
 }
 

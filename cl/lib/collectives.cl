@@ -62,12 +62,26 @@ INLINE T NAMED(_warps_before)(local T *totals, T warp_total, T *total)
     return before;
 }
 
-// Every item gets the result.
+// Every item gets the result. Only one combines the warps' totals: for all to do so costs more than
+// the extra barrier.
 INLINE T NAMED(_group_reduce)(warp lanes, local T *totals, T value)
 {
-    T total;
-    NAMED(_warps_before)(totals, NAMED(_lane_scan)(lanes, value), &total);
-    return total;
+    value = NAMED(_lane_scan)(lanes, value);
+    if (lane_id() == LANES - 1)
+        totals[warp_id()] = value;
+    group_sync();
+    if (item_id() == 0) {
+        T running = totals[0];
+        for (uint other = 1; other < WARPS; other++) {
+            T next = totals[other];
+            running = COLLECTIVE_COMBINE(running, next);
+        }
+        totals[0] = running;
+    }
+    group_sync();
+    value = totals[0];
+    group_sync();
+    return value;
 }
 
 // Exclusive: item i gets items 0 to i - 1 combined, and in `total` all of them.

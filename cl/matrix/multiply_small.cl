@@ -1,4 +1,4 @@
-// A product of f32 operands that is over sooner than a second launch could start.
+// A product of f32 operands that is too short, or too narrow, to be worth packing them first.
 //
 // It reads the operands where they lie, in any order, and rounds them on the way. A work-group owns
 // 32 x 32 of C. Its four quarters share out each step of K, so that every item has a patch of 4 x 4

@@ -1,25 +1,37 @@
 // Chooses a product's kernel, its tile, and into how many slices K is cut.
 #include "matrix/product.h"
 
+#include <math.h>
+
 // Zero leaves both to the size of the product.
 static const tunable forced_tile = {"matmul.tile", .most = 16}; // from 1, the largest that fits
 static const tunable forced_slices = {"matmul.slices", .most = 1024};
 
-// Each list runs from the fastest tile to the smallest, and ends with zeros.
+// Each list runs from the fastest tile to the smallest, and ends with zeros. The speeds for the
+// pipeline and for fma are fitted to 17 shapes on an H100; the others are estimates.
 // clang-format off
-//                                        tile      share     resident
-static const tiling pipeline_tiles[] = {{128, 256,  64, 256,  1},
-                                        {128, 128,  64, 128,  1},
-                                        { 64, 128,  64, 128,  1}, {0}};
-static const tiling warp_tiles[] =     {{128, 128,  64,  64,  2}, // if registers hold only sums
-                                        {128, 128,  64,  32,  1},
-                                        { 64,  64,  32,  32,  3}, {0}};
-static const tiling fma_tiles[] =      {{128, 128,   8,   8,  2},
-                                        { 64,  64,   4,   4,  2},
-                                        { 32,  32,   4,   4,  4}, {0}};
-static const tiling cpu_tiles[] =      {{192, 192,   0,   0,  2},
-                                        { 48,  48,   0,   0,  2}, {0}};
+//                                        tile      share     resident  speed
+static const tiling pipeline_tiles[] = {{128, 256,  64, 256,  1,        1.0},
+                                        {128, 128,  64, 128,  1,        0.8},
+                                        { 64, 128,  64, 128,  1,        0.6}, {0}};
+static const tiling warp_tiles[] =     {{128, 128,  64,  64,  2,        1.0}, // only for bare sums
+                                        {128, 128,  64,  32,  1,        0.9},
+                                        { 64,  64,  32,  32,  3,        0.6}, {0}};
+static const tiling fma_tiles[] =      {{128, 128,   8,   8,  2,        1.0},
+                                        { 64,  64,   4,   4,  2,        0.7},
+                                        { 32,  32,   4,   4,  4,        0.6}, {0}};
+static const tiling cpu_tiles[] =      {{192, 192,   0,   0,  1,        1.0},
+                                        { 48,  48,   0,   0,  1,        0.7}, {0}};
 // clang-format on
+
+// What a product costs beside its steps, from the same fit. The unit is one step of one sum.
+typedef struct {
+    double tile;    // to start a tile and store it, for each of its sums
+    double combine; // to launch the kernel that adds up slices
+    double slice;   // to write one sum of a slice, and read it back
+} overheads;
+
+static const overheads on_cores = {4, 400000, 8}, on_fma = {1, 16000, 2};
 
 // What cl/matrix/multiply_pipeline.cl keeps in local memory beside its stages.
 enum { PIPELINE_EXTRA_BYTES = 22 * 1024 };
@@ -62,14 +74,14 @@ static void choose_formats(const gpurun_context *context, const product *task, p
                    : plan->format == FORMAT_F16  ? GPURUN_F16
                    : plan->format == FORMAT_BF16 ? GPURUN_BF16
                                                  : plan->real;
-    bool on_cores = plan->unit->kind != UNIT_FMA;
-    plan->split = on_cores && task->precision == GPURUN_PRECISION_F32_SPLIT;
-    plan->scaled = on_cores && task->precision == GPURUN_PRECISION_FP8;
+    bool has_cores = plan->unit->kind != UNIT_FMA;
+    plan->split = has_cores && task->precision == GPURUN_PRECISION_F32_SPLIT;
+    plan->scaled = has_cores && task->precision == GPURUN_PRECISION_FP8;
     plan->raw_a = gpurun_product_wants_raw(plan->unit, task, &task->a, &task->b);
     // Longer steps need fewer barriers, if they cost no registers and two work-groups still fit.
     bool roomy = plan->unit->async_copy && context->target.local_bytes >= 130 * KIB;
     plan->step_k =
-        plan->split ? 16 : (on_cores || roomy ? 128 : 64) / gpurun_type_size(plan->packed);
+        plan->split ? 16 : (has_cores || roomy ? 128 : 64) / gpurun_type_size(plan->packed);
 }
 
 // Each of these fills in what follows from the tile, and says whether the device can run it.
@@ -121,21 +133,67 @@ static bool fit(const gpurun_context *context, product_plan *plan)
     return fits && plan->group_size <= smaller(device->max_group_size, device->max_group_extent[0]);
 }
 
-// Cuts K if there are too few tiles to go round, and says whether the device is then well used.
-static bool share_out(const gpurun_context *context, const product *task, unsigned slices,
-                      product_plan *plan)
+static double tiles_in(const product *task, const tiling *tile)
 {
-    const tiling *tile = &plan->tile;
-    double places = (double)context->info.device->compute_units * tile->resident;
-    double tiles =
-        (double)(divide_up(task->m, tile->m) * divide_up(task->n, tile->n)) * task->batch;
-    // Shorter slices are not worth a second kernel.
-    unsigned least_steps = plan->unit->kind == UNIT_FMA ? 256 / plan->step_k : 32;
-    if (!slices)
-        slices = larger(smaller((uint64_t)(places / tiles), plan->steps / least_steps), 1);
+    return (double)(divide_up(task->m, tile->m) * divide_up(task->n, tile->n)) * task->batch;
+}
+
+static void cut_k(product_plan *plan, uint64_t slices)
+{
     plan->slice_steps = larger(divide_up(plan->steps, slices), 1);
     plan->slices = divide_up(plan->steps, plan->slice_steps);
-    return tiles * plan->slices >= 0.75 * places && 2 * task->m > tile->m && 2 * task->n > tile->n;
+}
+
+// The time of the busiest compute unit. One with room for more work-groups hides less of its waits.
+static double time_of(const product *task, const product_plan *plan, double units)
+{
+    const overheads *extra = plan->unit->kind == UNIT_FMA ? &on_fma : &on_cores;
+    const tiling *tile = &plan->tile;
+    double turns = ceil(tiles_in(task, tile) * larger(plan->slices, 1) / units);
+    double time = turns * tile->m * tile->n / tile->speed * (plan->slice_steps + extra->tile);
+    time *= turns < tile->resident ? 1.1 : 1;
+    double sums = (double)task->m * task->n * task->batch * plan->slices;
+    return plan->slices > 1 ? time + extra->combine + extra->slice * sums / units : time;
+}
+
+// Cuts K if that evens out the tiles' share of the compute units, and returns the time.
+static double share_out(const gpurun_context *context, const product *task, unsigned forced,
+                        product_plan *plan)
+{
+    double units = context->info.device->compute_units, tiles = tiles_in(task, &plan->tile);
+    double slice_bytes =
+        (double)round_up(task->n, 4) * task->m * task->batch * gpurun_type_size(plan->real);
+    cut_k(plan, larger(forced, 1));
+    double least = time_of(task, plan, units);
+    product_plan trial = *plan;
+    for (unsigned turns = 1; !forced && turns <= 2 * plan->tile.resident; turns++) {
+        cut_k(&trial, larger((uint64_t)(turns * units / tiles), 1));
+        double time = time_of(task, &trial, units);
+        if (time < least &&
+            trial.slices * slice_bytes <= (double)context->info.max_allocation_bytes) {
+            least = time;
+            *plan = trial;
+        }
+    }
+    return least;
+}
+
+// The fma kernel would first turn a long operand around, which takes more than the narrow product.
+static bool is_narrow(const gpurun_matmul_args *args)
+{
+    return (args->n <= SMALL_TILE && args->a.transposed == args->column_major) ||
+           (args->m <= SMALL_TILE && args->b.transposed != args->column_major);
+}
+
+static bool suits_one_launch(const gpurun_matmul_args *args, double units)
+{
+    double tiles = (double)divide_up(args->m, SMALL_TILE) * (double)divide_up(args->n, SMALL_TILE) *
+                   (double)larger(args->batch, 1);
+    if (args->precision != GPURUN_PRECISION_F32) // matrix cores catch up sooner
+        return args->k <= 384 && tiles <= units;
+    if (args->k <= 512)
+        return tiles <= 2 * units;
+    return args->k <= 16384 && is_narrow(args) && tiles >= units / 2;
 }
 
 gpurun_status gpurun_product_is_small(gpurun_context *context, const gpurun_matmul_args *args,
@@ -145,10 +203,8 @@ gpurun_status gpurun_product_is_small(gpurun_context *context, const gpurun_matm
     TRY(gpurun_tuned(context, &forced_tile, &forced));
     TRY(gpurun_tuned(context, &forced_slices, &slices));
     const gpurun_device *device = context->info.device;
-    double tiles = (double)divide_up(args->m, SMALL_TILE) * (double)divide_up(args->n, SMALL_TILE) *
-                   (double)larger(args->batch, 1);
     *small = gpurun_precision_type(args->precision) == GPURUN_F32 && !forced && !slices &&
-             args->k > 0 && args->k <= 384 && tiles <= device->compute_units &&
+             args->k > 0 && suits_one_launch(args, device->compute_units) &&
              !context->target.cpu_schedule && context->target.local_bytes >= 32 * KIB &&
              smaller(device->max_group_size, device->max_group_extent[0]) >= SMALL_GROUP;
     return GPURUN_OK;
@@ -168,14 +224,16 @@ gpurun_status gpurun_product_plan(gpurun_context *context, const matrix_unit *un
                          : unit->kind == UNIT_FMA     ? fma_tiles
                          : unit->kind == UNIT_WARP    ? warp_tiles
                                                       : pipeline_tiles;
-    for (; tile->m; tile++) {
+    for (double least = INFINITY; tile->m && (!forced || fitting < forced); tile++) {
         trial.tile = *tile;
         if (!fit(context, &trial))
             continue;
-        bool well_used = share_out(context, task, slices, &trial);
-        *plan = trial;
-        if (++fitting == forced || (well_used && !forced))
-            break;
+        fitting++;
+        double time = share_out(context, task, slices, &trial);
+        if (time < least || forced) {
+            least = time;
+            *plan = trial;
+        }
     }
     return fitting ? GPURUN_OK
                    : FAIL(GPURUN_DEVICE_FAILED,

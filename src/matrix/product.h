@@ -49,6 +49,7 @@ typedef struct {
     unsigned m, n;           // the tile of one work-group
     unsigned item_m, item_n; // the share of an item, or of whatever drives a matrix instruction
     unsigned resident;       // work-groups that fit on a compute unit
+    double speed;            // of its sums, relative to the largest tile's
 } tiling;
 
 typedef struct {
@@ -120,7 +121,7 @@ gpurun_status gpurun_product_run(gpurun_context *context, const product *task,
 gpurun_status gpurun_product_run_in_pieces(gpurun_context *context, const matrix_unit *unit,
                                            const product *task);
 
-// A product that is mostly launches goes in one, by cl/matrix/multiply_small.cl, whatever the unit.
+// A product that is mostly launches or packing goes in one launch, by cl/matrix/multiply_small.cl.
 enum { SMALL_TILE = 32, SMALL_GROUP = 256 };
 gpurun_status gpurun_product_is_small(gpurun_context *context, const gpurun_matmul_args *args,
                                       bool *small);

@@ -4,7 +4,8 @@ static const tunable group_size = {"transpose.group", .gpu = 256, .cpu = 1, .mos
 // Cells along a tile's side; single elements go twice as many.
 static const tunable side_cells = {"transpose.side", .gpu = 16, .cpu = 16, .most = 64};
 
-enum { THIN_SIDE = 16 }; // a matrix with no more rows, or columns, is thin
+// Up to here, the cache turns a matrix faster than square tiles do on an H100.
+enum { THIN_ROWS = 24, THIN_COLUMNS = 14 };
 
 static const char *unsigned_type(size_t size)
 {
@@ -28,7 +29,7 @@ static gpurun_status make_plan(gpurun_context *context, const operand *input, co
     TRY(gpurun_tuned_group(context, &group_size, &made->group_size));
     TRY(gpurun_tuned(context, &side_cells, &made->side));
     made->side = power_of_two_below(larger(made->side, 8));
-    made->thin = !cpu && smaller(from->length, to->length) <= THIN_SIDE;
+    made->thin = !cpu && (from->lines <= THIN_ROWS || from->length <= THIN_COLUMNS);
     if (cpu && size == 1) // whose cells are only a quarter of a cache line wide
         made->side *= 2;
     if (cpu)
@@ -36,7 +37,7 @@ static gpurun_status make_plan(gpurun_context *context, const operand *input, co
 
     if (made->thin) {
         made->pack = 1;
-        made->side = smaller(from->length, to->length) <= THIN_SIDE / 4 ? 1024 : 256;
+        made->side = smaller(from->lines, from->length) <= 4 ? 1024 : 256;
         return GPURUN_OK;
     }
     if (!made->aligned) {

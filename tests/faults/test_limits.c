@@ -15,7 +15,7 @@ static bool names_one_of(const char *const *limits)
 // `limits` has the words of which a refusal needs one. Returns how many trials were refused.
 static unsigned run_all(pretence device, gpurun_schedule schedule, const char *const *limits)
 {
-    if (schedule == GPURUN_SCHEDULE_CPU && !has_cpu_schedule())
+    if (schedule == GPURUN_SCHEDULE_CPU && !runs_long_loops())
         skip();
     unsigned refused = 0;
     for (const trial *each = trials; each->name; each++) {

@@ -85,7 +85,7 @@ TEST(ignores_kernel_files_in_the_working_directory)
 
 TEST(says_why_a_probe_cannot_run)
 {
-    if (!has_cpu_schedule())
+    if (!runs_long_loops())
         skip();
     cli(0, "gpurun probe bandwidth unit-latency matrix shuffle transfers overlap latency "
            "--memory-limit=1M --path=portable --schedule=cpu");

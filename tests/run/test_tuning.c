@@ -167,7 +167,7 @@ TEST(tunes_from_the_command_line)
     assert_null(cli_field("tuning.1"));
     assert_contains(cli_field("files.0.parameters"), "scan.steps=8");
 
-    if (has_cpu_schedule()) {
+    if (runs_long_loops()) {
         cli(0, "gpurun tune raytrace --schedule=cpu");
         assert_field("tuning.0.points", "[]");
         assert_field("tuning.0.outcome", "defaults");

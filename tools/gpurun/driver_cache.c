@@ -54,3 +54,8 @@ void driver_cache_ensure(void)
     if (mkdtemp(temporary) && atexit(remove_temporary) == 0)
         setenv("POCL_CACHE_DIR", temporary, 1);
 }
+
+void driver_cache_skip_specializing(void)
+{
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}

@@ -19,6 +19,7 @@ void failure_record(exit_status status, const char *format, ...)
 // A macro, so that static analysis sees the false.
 #define fail(status, ...) (failure_record(status, __VA_ARGS__), false)
 #define fail_input(...) fail(EXIT_BAD_INPUT, __VA_ARGS__)
+#define fail_no_memory() fail(EXIT_DEVICE_FAILED, "the host is out of memory")
 
 void failure_record_library(gpurun_status status);
 

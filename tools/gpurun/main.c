@@ -18,6 +18,12 @@ static bool print(const arguments *given, const cJSON *report, int format)
                                               : report_print(report, format, stdout);
 }
 
+static bool gives_a_cpu_its_own_schedule(const arguments *given)
+{
+    return given->command->workload && !option_text(given, "schedule") &&
+           !option_text(given, "lanes") && !option_text(given, "path");
+}
+
 static bool execute_command(const command *chosen, int argc, char **argv)
 {
     cJSON *report = report_create(argc, argv); // before the parser reorders them
@@ -31,6 +37,8 @@ static bool execute_command(const command *chosen, int argc, char **argv)
         help_print(chosen, stdout);
     } else if (done) {
         driver_cache_ensure();
+        if (gives_a_cpu_its_own_schedule(&given))
+            driver_cache_skip_specializing();
         done = succeeded(gpurun_tuning_check(option_text(&given, "tune"))) &&
                observation_start(&given) && chosen->run(&given, report) &&
                observation_finish(report) && print(&given, report, format) &&

@@ -18,11 +18,6 @@ bool path_format(char path[PATH_MAX], const char *format, ...)
     return length < PATH_MAX || fail_input("this path is too long: %.200s..", path);
 }
 
-static bool no_memory(void)
-{
-    return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
-}
-
 static dataset_view *views_of(const dataset *self)
 {
     return (dataset_view *)self->views.bytes;
@@ -35,7 +30,7 @@ bool dataset_add(dataset *self, const records *from, span name, const gpurun_cam
         return records_fail(from, "%.*s: %s", (int)span_length(name), name.begin,
                             gpurun_last_error());
     dataset_view view = {*camera, strndup(name.begin, span_length(name)), id};
-    bool added = view.name ? spool_append(&self->views, &view, sizeof view) : no_memory();
+    bool added = view.name ? spool_append(&self->views, &view, sizeof view) : fail_no_memory();
     if (!added)
         free(view.name);
     self->count += added;
@@ -60,7 +55,7 @@ bool dataset_sort(dataset *self)
             return fail_input("%s lists %s twice", self->source, views[i].name);
         self->cameras[i] = views[i].camera;
     }
-    return self->cameras || no_memory();
+    return self->cameras || fail_no_memory();
 }
 
 bool dataset_group_sightings(dataset *self)
@@ -70,7 +65,7 @@ bool dataset_group_sightings(dataset *self)
     self->by_view = calloc(count + 1, sizeof *self->by_view);
     size_t *next = self->view_ends = calloc(self->count + 1, sizeof *self->view_ends);
     if (!self->by_view || !next)
-        return no_memory();
+        return fail_no_memory();
     for (size_t i = 0; i < count; i++)
         next[all[i].view + 1]++;
     for (size_t view = 1; view < self->count; view++)
@@ -180,7 +175,7 @@ bool dataset_plan(const dataset *self, gpurun_view_plan_args wishes, gpurun_view
         return succeeded(gpurun_plan_view(&wishes, plan));
     double *points = calloc(count, 3 * sizeof *points);
     size_t *shared = calloc(self->count, sizeof *shared);
-    bool done = (points && shared) || no_memory();
+    bool done = (points && shared) || fail_no_memory();
     if (done) {
         gather_points(self, first, count, points, shared);
         wishes.points = points, wishes.point_count = count, wishes.shared = shared;

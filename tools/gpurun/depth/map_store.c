@@ -34,7 +34,7 @@ bool map_store_open(map_store *self, const dataset *set, const char *folder, con
     if (folder && strcmp(extension, "png") != 0)
         return true;
     self->starts = calloc(set->count, sizeof *self->starts);
-    return self->starts || fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+    return self->starts || fail_no_memory();
 }
 
 void map_store_close(map_store *self)

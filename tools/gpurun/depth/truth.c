@@ -59,7 +59,7 @@ static bool check_plausible(const char *path, const host_array *truth, double ma
         return fail_input("%s has no known disparity at any pixel that counts", path);
     return beyond <= known / 2 ||
            fail_input("most of %s is above the largest disparity, %g; if its values are scaled, "
-                      "give --truth-scale",
+                      "set --truth-scale to their factor",
                       path, max_disparity);
 }
 

@@ -67,7 +67,7 @@ static bool plan_each(const arguments *given, views_job *self)
             return false;
     self->plans = calloc(self->set.count + 1, sizeof *self->plans);
     if (!self->plans)
-        return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+        return fail_no_memory();
     for (size_t view = self->first; view < self->end; view++) {
         self->wishes.reference = view;
         if (!dataset_plan(&self->set, self->wishes, &self->plans[view]))

@@ -215,7 +215,7 @@ static bool prepare_launches(trial *self)
     for (const step_plan *plan = self->test->steps; plan; plan = plan->next) {
         launch *step = *end = calloc(1, sizeof *step); // too large to keep for a whole sweep
         if (!step)
-            return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+            return fail_no_memory();
         step->plan = plan;
         if (!build(self, step) || !launch_bind(self, step) || !read_ranges(self, step) ||
             !check_local_memory(self, step))

@@ -74,7 +74,7 @@ bool supervisor_start(void)
 {
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
-        return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+        return fail_no_memory();
     supervisor_note("the device was being opened");
     sigset_t child_ended, before;
     sigemptyset(&child_ended);

@@ -110,7 +110,7 @@ static bool fetch_output(execution *run, unsigned index, cl_mem buffer)
     const job_output *output = &work->outputs[index];
     size_t size = gpurun_type_size(output->type), total = shape_count(&output->shape) * size;
     void *piece = malloc(PIECE_BYTES);
-    bool done = piece || fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+    bool done = piece || fail_no_memory();
     for (size_t at = 0; done && at < total; at += PIECE_BYTES) {
         size_t length = total - at < PIECE_BYTES ? total - at : PIECE_BYTES;
         double start = gpurun_clock_ms();

@@ -43,7 +43,7 @@ bool job_open(job *work, const arguments *given, const host_array inputs[JOB_ARR
         .times = cJSON_CreateObject(),
     };
     if (!work->state)
-        return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+        return fail_no_memory();
     snprintf(work->name, sizeof work->name, "%s", given->command->name);
     if (!kind->plan(work))
         return false;

@@ -226,7 +226,7 @@ bool sort_check_prepare(job *work, sort_check *check)
     const gpurun_sort_args *sort = &check->sort;
     check->workspace = malloc(STRETCH + (STRETCH + 1) * sizeof(uint64_t));
     if (!check->workspace)
-        return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+        return fail_no_memory();
     if (sort->less && !comparison_build(work->context, sort, &check->comparison))
         return false;
     if (!needs_second_sort(sort))

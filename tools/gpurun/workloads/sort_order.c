@@ -37,7 +37,7 @@ bool comparison_build(gpurun_context *context, const gpurun_sort_args *sort, cl_
     char *source;
     if (asprintf(&source, source_format, gpurun_type_name(sort->type), sort->less, sort->descending,
                  !sort->descending) < 0)
-        return fail(EXIT_DEVICE_FAILED, "the host is out of memory");
+        return fail_no_memory();
     cl_program program = NULL;
     gpurun_program_args args = {.source = source, .options = "-w"};
     bool built = succeeded(gpurun_program_build(context, &args, &program)) &&
