@@ -19,9 +19,9 @@ TEST(scans_a_file)
     assert_file_holds("out.txt", "3\n2\n6\n7\n");
 
     files_write_text("in.txt", "3 1 4 nan 5\n");
-    cli(0, "gpurun scan in.txt --op=max --exclusive --output=out.npy");
+    cli(0, "gpurun scan in.txt --type=f32 --op=max --exclusive --output=out.npy");
     assert_passed();
-    assert_loads("out.npy", 0, "f64 [5] -inf 3 3 4 nan");
+    assert_loads("out.npy", 0, "f32 [5] -inf 3 3 4 nan");
 
     cli(0, "gpurun scan --type=i64 --size=0 --output=out.npy");
     assert_result("output.shape", "[0]");
@@ -106,7 +106,7 @@ TEST(sorts_by_the_users_comparison)
     assert_file_holds("out.txt", "13\n3\n21\n11\n40\n");
 
     files_write_text("floats.txt", "3 nan -1 2\n");
-    cli(0, "gpurun sort floats.txt --less='fabs(a) < fabs(b)' --output=out.txt");
+    cli(0, "gpurun sort floats.txt --type=f32 --less='fabs(a) < fabs(b)' --output=out.txt");
     assert_passed();
     assert_file_holds("out.txt", "-1\n2\n3\nnan\n");
 

@@ -4,11 +4,12 @@
 
 #define TILE (GROUP_SIZE * ITEMS)
 
+// The key may be a byte, and rusticl 22 miscopies a longer struct that starts with one.
 typedef struct {
-    key bits;
 #if VALUE_BYTES
     value payload;
 #endif
+    key bits;
 } entry;
 
 typedef VECTOR(POSITION, 4) position4;
@@ -23,7 +24,7 @@ typedef struct {
 INLINE entry read_entry(arrays from, position at, bool numbers)
 {
 #if VALUE_BYTES
-    return (entry){from.keys[at], numbers ? at : from.values[at]};
+    return (entry){numbers ? at : from.values[at], from.keys[at]};
 #else
     return (entry){from.keys[at]};
 #endif

@@ -51,7 +51,7 @@ INLINE entry entry_at(const local char *place)
 {
     const local entry *found = (const local entry *)place;
 #if VALUE_BYTES
-    return (entry){found->bits, found->payload};
+    return (entry){found->payload, found->bits};
 #else
     return (entry){found->bits};
 #endif

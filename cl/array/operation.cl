@@ -88,13 +88,13 @@ INLINE work_pack work_of(element_pack pack)
 
 // A ulong index would bring padding: one more word to shuffle, and rusticl 22 miscompiles it.
 typedef struct {
-    work value;
     uint index_low, index_high;
+    work value;
 } state;
 
 INLINE state found_at(work value, ulong index)
 {
-    return (state){value, index, index >> 32};
+    return (state){index, index >> 32, value};
 }
 
 INLINE ulong index_of(state s)

@@ -97,7 +97,8 @@ DEFINE_PACK_ACCESS(codes, uchar, CODE_WORDS)
 // Zero times an infinity is NaN, which fmax passes over.
 INLINE float largest_finite(floats values)
 {
-    floats magnitudes = fma(values, 0, fabs(values));
+    float zero = get_work_dim() - 1; // rusticl would drop a product with a literal zero
+    floats magnitudes = fma(values, (floats)zero, fabs(values));
     return FOLD(fmax, magnitudes);
 }
 

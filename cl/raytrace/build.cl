@@ -83,8 +83,7 @@ INLINE triangle load_in_tree_space(mesh from, float4 shift, uint index)
 
 INLINE bool is_finite(triangle shape)
 {
-    float3 zeros = 0.0f * shape.a + 0.0f * shape.b + 0.0f * shape.c;
-    return zeros.x + zeros.y + zeros.z == 0;
+    return bvh_is_finite(shape.a) & bvh_is_finite(shape.b) & bvh_is_finite(shape.c);
 }
 
 // Good enough to decide where a triangle goes in the tree. can_be_hit in leaves.cl has the last

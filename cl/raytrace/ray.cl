@@ -62,8 +62,8 @@ INLINE bool bvh_aim(const global bvh_header *tree, bvh_ray ray, bvh_probe *probe
     probe->far = fmin(fabs(ray.far) * to_tree, FLT_MAX);
     probe->found = 0;
     probe->weights = 0;
-    float3 zeros = 0.0f * origin + 0.0f * direction; // NaN unless both are finite
-    return zeros.x + zeros.y + zeros.z == 0 && longest > 0 && ray.near <= ray.far && ray.far >= 0;
+    bool is_finite = bvh_is_finite(origin) & bvh_is_finite(direction);
+    return is_finite && longest > 0 && ray.near <= ray.far && ray.far >= 0;
 }
 
 // Fused where that is fast. Either way it must round alike wherever it is used.

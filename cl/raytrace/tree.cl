@@ -63,6 +63,11 @@ INLINE uint bvh_quad_row(uint leaf)
     return leaf & ~(BVH_LEAF | BVH_PAIR | BVH_APART);
 }
 
+INLINE bool bvh_is_finite(float3 vector)
+{
+    return (fabs(vector.x) < INFINITY) & (fabs(vector.y) < INFINITY) & (fabs(vector.z) < INFINITY);
+}
+
 INLINE float3 bvh_to_tree_space(float4 shift, float3 point)
 {
     return (point - shift.xyz) * shift.w;

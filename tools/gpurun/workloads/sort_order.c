@@ -34,6 +34,9 @@ static const char source_format[] =
 
 bool comparison_build(gpurun_context *context, const gpurun_sort_args *sort, cl_kernel *kernel)
 {
+    const gpurun_device *device = gpurun_context_about(context)->device;
+    if (sort->type == GPURUN_F64 && !device->fp64)
+        return fail_input("%s cannot compute with f64, as --less would", device->name);
     char *source;
     if (asprintf(&source, source_format, gpurun_type_name(sort->type), sort->less, sort->descending,
                  !sort->descending) < 0)
