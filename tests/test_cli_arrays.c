@@ -1,5 +1,6 @@
 // `gpurun add` and `gpurun reduce` on files, whole and streamed.
 #include "cli.h"
+#include "shapes.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ TEST(writes_values_that_json_has_no_number_for)
     static const char *const sums[][2] = {
         {"1.5 nan", "nan"}, {"1.5 inf", "inf"}, {"-inf 1.5", "-inf"}, {"inf -inf", "nan"}};
     for (size_t i = 0; i < COUNT_OF(sums); i++) {
-        cli(0, "echo %s | gpurun reduce -", sums[i][0]);
+        cli(0, "echo %s | gpurun reduce - --type=f32", sums[i][0]);
         assert_result("value", sums[i][1]);
     }
 }
@@ -94,7 +95,7 @@ TEST(counts_past_32_bits)
 
 TEST(agrees_with_numpy_on_real_files)
 {
-    if (!getenv("GPURUN_TEST_DATA"))
+    if (!getenv("GPURUN_TEST_DATA") || !can_compute(GPURUN_F64))
         skip();
     static const char *const cases[][3] = {
         {"example_f64_big_endian_standard", "sum", "276"},
@@ -127,5 +128,5 @@ int main(void)
         files_test(counts_past_32_bits),
         files_test(agrees_with_numpy_on_real_files),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #define OPEN(...) gpurun_context_open(&(gpurun_context_args){__VA_ARGS__}, &context)
 
@@ -61,8 +62,9 @@ TEST(computes_on_the_callers_queue)
     gpurun_span span = {0};
     double ms;
     assert_int_equal(small_sum(context, &span), 499500);
-    assert_fails(GPURUN_DEVICE_FAILED, "CL_PROFILING_INFO_NOT_AVAILABLE",
-                 gpurun_span_ms(&span, &ms));
+    if (strcmp(info->device->platform, "rusticl") != 0) // which times every queue
+        assert_fails(GPURUN_DEVICE_FAILED, "CL_PROFILING_INFO_NOT_AVAILABLE",
+                     gpurun_span_ms(&span, &ms));
     gpurun_span_release(&span);
     gpurun_context_close(context);
 

@@ -187,7 +187,7 @@ TEST(warns_of_text_with_two_readings)
     cli(0, "gpurun reduce a.csv");
     assert_result("value", "33");
     assert_contains(cli_stderr(), "such as '1,5', may be one number; give --commas=");
-    cli(0, "gpurun reduce a.csv --commas=decimals");
+    cli(0, "gpurun reduce a.csv --commas=decimals --type=f32");
     assert_result("value", "3.75");
     assert_string_equal(cli_stderr(), "");
     cli(0, "gpurun reduce a.csv --commas=columns && (echo x,y; cat a.csv) | gpurun reduce - && "

@@ -52,7 +52,8 @@ TEST(ordered_atomics_are_dropped_if_their_test_fails)
 TEST(a_path_that_the_driver_cannot_compile_is_dropped)
 {
     device_record device = default_context()->device;
-    const char *foreign = strcmp(device.about.vendor, "nvidia") == 0 ? "gcn" : "sm_60";
+    bool is_amd_gpu = !device.is_cpu && strcmp(device.about.vendor, "amd") == 0;
+    const char *foreign = is_amd_gpu ? "sm_60" : "gcn"; // any inline assembly crashes rusticl
     device.about.paths[0] = foreign;
     device.about.paths[1] = "portable";
     device.about.paths[2] = NULL;
