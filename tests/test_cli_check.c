@@ -32,7 +32,7 @@ TEST(catches_a_sum_that_is_slightly_off)
 
 TEST(catches_the_wrong_index_of_a_tie)
 {
-    copy_kernels_and_edit("array/operation.cl", "s/b.index < a.index/b.index > a.index/");
+    copy_kernels_and_edit("array/operation.cl", "s/index_of(b) < /index_of(b) > /");
     assert_caught("reduce --size=1M --type=u8 --op=argmax", "the result is");
 }
 

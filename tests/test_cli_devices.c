@@ -8,10 +8,11 @@
 
 #define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
 
-// The commands see only the drivers in ./vendors. PoCL, once there, lists two devices.
+// The commands see only the drivers in ./vendors. PoCL, once there, lists two devices. Some loaders
+// need the slash at the end.
 static int enter_without_drivers(void **state)
 {
-    return files_enter(state) || setenv("OCL_ICD_VENDORS", "./vendors", 1) ||
+    return files_enter(state) || setenv("OCL_ICD_VENDORS", "./vendors/", 1) ||
            setenv("POCL_DEVICES", "pthread basic", 1) || unsetenv("OCL_ICD_FILENAMES") ||
            unsetenv("GPURUN_DEVICE") || mkdir("vendors", 0700);
 }

@@ -44,10 +44,9 @@ INLINE void bvh_resume(bvh_walk *walk, bvh_stack *stack, bool any_hit)
         walk->next = stack->children[--walk->waiting];
         return;
     }
-    uint2 entry;
-    do
+    uint2 entry = stack->entries[--walk->waiting]; // rusticl 22 miscompiles this as a do-while
+    while (entry.y > as_uint(walk->probe.far))
         entry = stack->entries[--walk->waiting];
-    while (entry.y > as_uint(walk->probe.far));
     walk->next = entry.x;
 }
 

@@ -20,6 +20,17 @@
     "%s\n"                                                                                         \
     "; *gpurun_place = gpurun_value; }\n"
 
+// NVIDIA's compiler is too old for that pragma, and only warns.
+static gpurun_status refuse_surplus(const gpurun_context *context, cl_program program)
+{
+    char *log = gpurun_program_text(context->info.device, program, CL_PROGRAM_BUILD_LOG);
+    const char *about_value = log ? strstr(log, "initializer:") : NULL;
+    bool has_surplus = about_value && strstr(about_value, "excess elements");
+    free(log);
+    return has_surplus ? FAIL(GPURUN_BUILD_FAILED, "the initializer has excess elements")
+                       : GPURUN_OK;
+}
+
 static gpurun_status run_source(gpurun_context *context, const char *source, const char *options,
                                 void *value, size_t size)
 {
@@ -28,7 +39,9 @@ static gpurun_status run_source(gpurun_context *context, const char *source, con
     cl_mem place = NULL;
     gpurun_launch_args launch = {
         .args = (gpurun_arg[]){GPURUN_ARG(place)}, .arg_count = 1, .global = {1}};
-    gpurun_status status = gpurun_kernel_create(program, "gpurun_evaluate", &launch.kernel);
+    gpurun_status status = refuse_surplus(context, program);
+    if (status == GPURUN_OK)
+        status = gpurun_kernel_create(program, "gpurun_evaluate", &launch.kernel);
     if (status == GPURUN_OK)
         status = gpurun_buffer_create(context, size, &place);
     if (status == GPURUN_OK)

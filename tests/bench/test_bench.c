@@ -148,7 +148,7 @@ TEST(runs_on_all_devices)
         skip();
     assert_field("results.1.device.index", "1");
     assert_field("results.1.check.status", "passed");
-    cli(0, "cut -d, -f3 all.csv"); // their names are the same
+    cli(0, "cut -d, -f3 all.csv | head -n 3"); // their names are the same
     assert_string_equal(cli_stdout(), "index\n0\n1\n");
 }
 

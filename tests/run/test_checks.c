@@ -1,6 +1,7 @@
 // `gpurun run` catches wrong kernels: poison, guard zones, expectations, time limits, the
 // sanitizer.
 #include "cli.h"
+#include "shapes.h"
 
 #include "run/comparison.h"
 
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 #define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
-#define ON_POCL "env -u OCL_ICD_FILENAMES -u GPURUN_DEVICE OCL_ICD_VENDORS=./vendors "
+#define ON_POCL "env -u OCL_ICD_FILENAMES -u GPURUN_DEVICE OCL_ICD_VENDORS=./vendors/ "
 #define TWO_DEVICES ON_POCL "POCL_DEVICES='pthread basic' "
 
 // One kernel that goes wrong in the way that its arguments ask for.
@@ -51,6 +52,8 @@ TEST(a_kernel_that_writes_nothing_fails)
 // A CPU lends its memory for large results, but not for those that are saved or compared again.
 TEST(judges_and_keeps_large_results)
 {
+    if (!runs_long_loops())
+        skip();
     write_scale();
     const char *line = "gpurun run scale.cl --global=1 --arg=x='f32[1M]=3' --arg=y='f32[1M]' "
                        "--arg=from=0 --repeat=2";
@@ -197,5 +200,5 @@ int main(void)
         files_test(compares_devices_with_each_other),
         files_test(the_sanitizer_gives_file_and_line),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

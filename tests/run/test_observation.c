@@ -65,7 +65,8 @@ TEST(profiles_a_users_kernel)
     assert_field("profile.0.kernel", "turn");
     assert_field("profile.0.local", "[64,1,1]");
     assert_field("profile.0.launches", "3");
-    assert_in_range(strtol(cli_field("profile.0.local_bytes"), NULL, 10), 1280, 1280 + 32);
+    if (strcmp(cli_field("profile.0.device.platform"), "rusticl") != 0) // which leaves out `more`
+        assert_in_range(strtol(cli_field("profile.0.local_bytes"), NULL, 10), 1280, 1280 + 32);
     assert_null(cli_field("profile.1"));
     bool nvidia = strcmp(cli_field("profile.0.device.platform"), "NVIDIA CUDA") == 0;
     assert_int_equal(cli_field("profile.0.registers") != NULL, nvidia);
