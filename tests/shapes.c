@@ -1,7 +1,5 @@
 #include "shapes.h"
 
-#include "runtime/context.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +38,7 @@ gpurun_context *open_context_with(const gpurun_context_args *args)
 
 bool runs_long_loops(void)
 {
-    return !default_context()->device.cuts_long_loops;
+    return !gpurun_context_about(default_context())->device->cuts_long_loops;
 }
 
 bool tests_everything(void)

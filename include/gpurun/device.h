@@ -49,6 +49,9 @@ typedef struct gpurun_device {
 
     // Known for NVIDIA's and AMD's cards. gpurun does not use them.
     bool ray_tracing_cores;
+
+    // Mesa's llvmpipe leaves every loop, in silence, once a work-item has made 65,535 turns in all.
+    bool cuts_long_loops;
 } gpurun_device;
 
 // The first call looks for devices. With none, the status is GPURUN_NO_DEVICE and the message says

@@ -90,7 +90,7 @@ static gpurun_status divide_work(gpurun_context *context, plan *made)
     unsigned per_unit;
     TRY(gpurun_tuned(context, &runs_per_unit, &per_unit));
     size_t runs = (size_t)context->info.device->compute_units * (made->chained ? 1 : per_unit);
-    if (context->device.cuts_long_loops)
+    if (context->info.device->cuts_long_loops)
         runs = made->tiles;
     size_t most_tiles = context->target.cpu_schedule ? 1 : INT32_MAX / tile; // for 32-bit counts
     size_t tiles_each = larger(smaller(divide_up(made->tiles, smaller(runs, 1024)), most_tiles), 1);

@@ -57,7 +57,7 @@ static gpurun_status make_plan(gpurun_context *context, const operation *task, b
     }
     made->tiles = divide_up(made->input.count, (uint64_t)made->group_size * per_item * pack);
     made->groups = larger(smaller(made->tiles, per_unit * context->info.device->compute_units), 1);
-    if (context->device.cuts_long_loops)
+    if (context->info.device->cuts_long_loops)
         made->groups = larger(made->tiles, 1);
 
     TRY(gpurun_mailboxes(context, made->tiles * GPURUN_CARRY_BYTES / 4, &made->ledger, &made->tag));

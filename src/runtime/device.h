@@ -8,7 +8,6 @@ typedef struct {
     gpurun_device about; // first, so that a public pointer converts back
     bool is_cpu;
     bool groups_progress;       // a started work-group is never stalled by one that waits for it
-    bool cuts_long_loops;       // so a work-item cannot be given the CPU schedule's long runs
     unsigned subgroup_sizes;    // the sizes that a kernel can require, or-ed together
     unsigned other_lanes;       // a second width to try where the driver's answer may be wrong
     uint64_t large_local_bytes; // what a static local array may hold, if more than is reported

@@ -51,7 +51,7 @@ static gpurun_status check_request(const device_record *device, const gpurun_con
         return INVALID("the lane width must be a power of two up to 64, not %u", args->lanes);
     if (args->lanes > 1 && args->schedule == GPURUN_SCHEDULE_CPU)
         return INVALID("the CPU schedule has one lane, not %u", args->lanes);
-    if (args->schedule == GPURUN_SCHEDULE_CPU && device->cuts_long_loops)
+    if (args->schedule == GPURUN_SCHEDULE_CPU && device->about.cuts_long_loops)
         return FAIL(GPURUN_NO_DEVICE, "%s cuts long loops short, so it cannot run the CPU schedule",
                     device->about.name);
     if (args->lanes > device->about.max_group_size)
@@ -65,7 +65,7 @@ static bool wants_cpu_schedule(const device_record *device, const gpurun_context
     if (args->schedule != GPURUN_SCHEDULE_AUTO)
         return args->schedule == GPURUN_SCHEDULE_CPU;
     bool asks_for_lanes = args->lanes > 1 || (args->path && find_path(args->path)->lanes_from);
-    return device->is_cpu && !device->cuts_long_loops && !asks_for_lanes;
+    return device->is_cpu && !device->about.cuts_long_loops && !asks_for_lanes;
 }
 
 // Sets the lane widths for hardware that is `width` lanes wide. False if the path cannot do that.

@@ -58,7 +58,9 @@ static int assert_all_measured(const char *may_skip)
 TEST(measures_every_probe_or_says_why_not)
 {
     cli(0, "gpurun probe " SMALL);
-    assert_int_equal(assert_all_measured(" matrix shuffle unit-latency "), 20);
+    const char *excused = runs_long_loops() ? " matrix shuffle unit-latency "
+                                            : " matrix shuffle unit-latency latency line-size ";
+    assert_int_equal(assert_all_measured(excused), 20);
 }
 
 TEST(measures_with_the_gpu_schedule)

@@ -12,6 +12,8 @@ typedef struct {
 
 static course course_open(laboratory *lab, size_t size)
 {
+    if (lab->device->cuts_long_loops)
+        lab_stop(lab, LAB_SKIPPED, "the device cuts long loops short");
     cl_program program = lab_build(lab, "chase", lab_wide_group(lab), NULL);
     return (course){lab_buffer(lab, size), lab_kernel(lab, program, "link_nodes"),
                     lab_kernel(lab, program, "chase")};
