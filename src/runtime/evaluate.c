@@ -21,14 +21,15 @@
     "; *gpurun_place = gpurun_value; }\n"
 
 // NVIDIA's compiler is too old for that pragma, and only warns.
-static gpurun_status refuse_surplus(const gpurun_context *context, cl_program program)
+static gpurun_status refuse_surplus(const gpurun_context *context, cl_program program,
+                                    const char *source)
 {
-    char *log = gpurun_program_text(context->info.device, program, CL_PROGRAM_BUILD_LOG);
-    const char *about_value = log ? strstr(log, "initializer:") : NULL;
-    bool has_surplus = about_value && strstr(about_value, "excess elements");
-    free(log);
-    return has_surplus ? FAIL(GPURUN_BUILD_FAILED, "the initializer has excess elements")
-                       : GPURUN_OK;
+    char log[8192];
+    gpurun_program_log(context->info.device, program, source, log, sizeof log);
+    const char *about_value = strstr(log, "initializer:");
+    return about_value && strstr(about_value, "excess elements")
+               ? FAIL(GPURUN_BUILD_FAILED, "%s", about_value)
+               : GPURUN_OK;
 }
 
 static gpurun_status run_source(gpurun_context *context, const char *source, const char *options,
@@ -39,7 +40,7 @@ static gpurun_status run_source(gpurun_context *context, const char *source, con
     cl_mem place = NULL;
     gpurun_launch_args launch = {
         .args = (gpurun_arg[]){GPURUN_ARG(place)}, .arg_count = 1, .global = {1}};
-    gpurun_status status = refuse_surplus(context, program);
+    gpurun_status status = refuse_surplus(context, program, source);
     if (status == GPURUN_OK)
         status = gpurun_kernel_create(program, "gpurun_evaluate", &launch.kernel);
     if (status == GPURUN_OK)

@@ -18,19 +18,26 @@ char *gpurun_program_text(const gpurun_device *device, cl_program program,
     return text;
 }
 
-static gpurun_status report_build_log(const gpurun_device *device, cl_program program, cl_int code,
-                                      const char *name, const char *source)
+void gpurun_program_log(const gpurun_device *device, cl_program program, const char *source,
+                        char *text, size_t size)
 {
+    memset(text, 0, size);
     char *log = gpurun_program_text(device, program, CL_PROGRAM_BUILD_LOG);
-    gpurun_set_cl_error(code, "compiling %s for %s", name, device->name);
-    char translated[8192] = "";
-    FILE *out = log ? fmemopen(translated, sizeof translated - 1, "w") : NULL;
+    FILE *out = log ? fmemopen(text, size - 1, "w") : NULL;
     if (out) {
         gpurun_source_translate_log(source, log, out);
         fclose(out);
     }
-    gpurun_set_error("%s:\n%s", gpurun_last_error(), translated);
     free(log);
+}
+
+static gpurun_status report_build_log(const gpurun_device *device, cl_program program, cl_int code,
+                                      const char *name, const char *source)
+{
+    char log[8192];
+    gpurun_program_log(device, program, source, log, sizeof log);
+    gpurun_set_cl_error(code, "compiling %s for %s", name, device->name);
+    gpurun_set_error("%s:\n%s", gpurun_last_error(), log);
     return code == CL_OUT_OF_HOST_MEMORY ? GPURUN_OUT_OF_MEMORY : GPURUN_BUILD_FAILED;
 }
 

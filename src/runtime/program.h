@@ -24,4 +24,8 @@ char *gpurun_program_binary(cl_device_id device, cl_program program, size_t *siz
 char *gpurun_program_text(const gpurun_device *device, cl_program program,
                           cl_program_build_info query);
 
+// The start of the compiler's log, with the places in `source` given by file and line.
+void gpurun_program_log(const gpurun_device *device, cl_program program, const char *source,
+                        char *text, size_t size);
+
 #endif

@@ -1,6 +1,7 @@
 #include "bench/conclusions.h"
 #include "cli.h"
 #include "report/report.h"
+#include "shapes.h"
 #include "workloads/driver.h"
 #include "workloads/workload.h"
 
@@ -56,7 +57,8 @@ TEST(has_every_workload_under_its_own_name)
     assert_true(cases_choose(&(arguments){0}, &cases));
     assert_true(cases.count < MAX_CASES);
     for (int i = 0; i < cases.count; i++)
-        if (i == 0 || cases.at[i].series != cases.at[i - 1].series)
+        if ((i == 0 || cases.at[i].series != cases.at[i - 1].series) &&
+            (can_compute(GPURUN_F64) || !strstr(cases.at[i].name, "f64")))
             assert_planned_name(&cases.at[i], context);
     gpurun_context_close(context);
     for (const command *const *each = commands; *each; each++)
@@ -72,7 +74,8 @@ TEST(measures_in_rounds_against_the_roofline)
     assert_result("rounds", "3");
     assert_true(cli_field("results.0.time_ms.samples.2") &&
                 !cli_field("results.0.time_ms.samples.3"));
-    assert_result("roofline.in_cache", "true");
+    if (gpurun_context_about(default_context())->device->cache_bytes) // rusticl knows of none
+        assert_result("roofline.in_cache", "true");
     assert_result("roofline.bound", "memory");
     double rate = 12 * 20011 / number_at("results.1.time_ms.median") / 1e6;
     assert_true(fabs(number_at("results.1.throughput.value") / rate - 1) < 0.01);
@@ -104,6 +107,8 @@ TEST(keeps_the_other_cases_when_one_fails)
 
 TEST(ends_a_case_that_hangs)
 {
+    if (!runs_long_loops())
+        skip();
     copy_kernels_and_edit("array/add.cl", "s/output\\[at\\] = ADD/for (;;) "
                                           "((global volatile ELEMENT *)output)[at] = ADD/");
     assert_cli_refuses(1, "--timeout",
@@ -186,5 +191,5 @@ int main(void)
         files_test(runs_on_all_devices),
         cmocka_unit_test(finds_the_size_from_which_the_device_stays_ahead),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }
