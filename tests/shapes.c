@@ -53,6 +53,11 @@ bool can_compute(gpurun_type type)
 
 static void open_shapes(void)
 {
+    const char *only = getenv("GPURUN_TEST_PATH");
+    if (only) {
+        shapes[shape_count++] = open_context(.path = only);
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(common_shapes); i++)
         shapes[shape_count++] = open_context_with(&common_shapes[i]);
     const char *const *path = gpurun_context_about(shapes[0])->device->paths;

@@ -1,6 +1,6 @@
 // Contexts on the default device. A shape is one way to compile the kernels: the CPU schedule, the
 // GPU schedule at 8, 32 and 64 lanes, both on the portable path, which has no progress between
-// groups, and each further path of the device.
+// groups, and each further path of the device. GPURUN_TEST_PATH names one path as the only shape.
 #ifndef TESTS_SHAPES_H
 #define TESTS_SHAPES_H
 
