@@ -8,6 +8,9 @@
         uint tag, mailbox failed
 #define SLICE_CAPACITY ((SAMPLES + 4) * SPACING)
 
+// Without this hint, Intel's CPU compiler spreads items over vector lanes and spoils the search.
+#define SEARCHES __attribute__((vec_type_hint(uint4)))
+
 // The four runs of one merge. At the array's end some are short or empty.
 typedef struct {
     position4 firsts, lengths;
@@ -104,9 +107,8 @@ INLINE void try_sample(const global key *source, quartet runs, position samples_
 }
 
 #if !OWN_CUTS
-// One item for each sample. Without the hint, Intel's CPU compiler spreads items over vector lanes,
-// and its search never ends.
-kernel __attribute__((vec_type_hint(uint4))) void find_cuts(PASS_PARAMETERS)
+// One item for each sample.
+kernel SEARCHES void find_cuts(PASS_PARAMETERS)
 {
     position samples_each = (run_length + SPACING - 1) / SPACING, id = get_global_id(0);
     position merge = id / samples_each / 4;

@@ -64,7 +64,7 @@ SIZED_KERNEL void sort_tiles(SORT_PARAMETERS, uint to_output)
 
 #include "array/merge_cuts.cl"
 
-SIZED_KERNEL void merge_slices(PASS_PARAMETERS)
+SIZED_KERNEL SEARCHES void merge_slices(PASS_PARAMETERS)
 {
     local tile_memory tile;
     local slice planned;

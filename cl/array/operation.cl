@@ -86,10 +86,10 @@ INLINE work_pack work_of(element_pack pack)
 
 #if FINDS_INDEX
 
-// A ulong index would bring padding: one more word to shuffle, and rusticl 22 miscompiles it.
+// It has no padding, which would be one more word to shuffle, and which rusticl 22 miscopies.
 typedef struct {
     uint index_low, index_high;
-    work value;
+    __typeof__(+(work)0) value; // at least an int
 } state;
 
 INLINE state found_at(work value, ulong index)
