@@ -1,5 +1,6 @@
 // gpurun bvh and gpurun raytrace, as a user runs them.
 #include "cli.h"
+#include "shapes.h"
 
 #include <stdlib.h>
 
@@ -78,7 +79,8 @@ TEST(renders_occlusion_cost_and_frames)
     cli(0, "gpurun raytrace " SMALL " --samples=4 --cpu");
     assert_result("rays", "25920");
     cli(0, "gpurun raytrace " SMALL " --mode=cost");
-    assert_in_range(100 * number_at("results.0.cost.divergence"), 1, 80);
+    bool has_warps = gpurun_context_about(default_context())->device->lanes > 1;
+    assert_in_range(100 * number_at("results.0.cost.divergence"), has_warps, has_warps ? 80 : 0);
     assert_in_range(number_at("results.0.cost.mean_visits"), 3, 30);
     for (int refit = 0; refit < 2; refit++) {
         cli(0, "gpurun raytrace " SMALL " --mode=depth --frames=3 %s", refit ? "--refit" : "");
@@ -133,5 +135,5 @@ int main(void)
         files_test(catches_broken_kernels),
         files_test(refuses_wrong_usage),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }
