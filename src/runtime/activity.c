@@ -115,6 +115,10 @@ static void drain(gpurun_context *context, bool closing)
 
 void gpurun_activity_close(gpurun_context *context)
 {
+    // The context's own two queues have finished, but rusticl may not yet have marked every event.
+    for (pending_activity *each = context->log.first; each; each = each->next)
+        if (each->activity.queue < 2)
+            clWaitForEvents(1, &each->event);
     drain(context, true);
     for (known_kernel *known; (known = context->log.kernels);) {
         context->log.kernels = known->next;

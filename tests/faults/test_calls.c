@@ -121,6 +121,8 @@ static void fail_each_call(const trial *which, setting how)
 
 TEST(every_algorithm_survives)
 {
+    if (!runs_long_loops() && !tests_everything()) // the GPU schedule on a CPU, as below
+        skip();
     for (const trial *each = trials; each->name; each++)
         fail_each_call(each, (setting){.afresh = false});
 }
