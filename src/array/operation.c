@@ -38,8 +38,11 @@ gpurun_status gpurun_result_type(gpurun_op op, gpurun_type type, gpurun_type out
 }
 
 // The narrowest type in which a tile's worth of elements meet without loss.
-static gpurun_type work_type(const operation *task, bool running)
+static gpurun_type work_type(const gpurun_context *context, const operation *task, bool running)
 {
+    bool finds_index = task->op == GPURUN_ARGMIN || task->op == GPURUN_ARGMAX;
+    if (finds_index && task->type == GPURUN_I8 && context->info.device->cuts_long_loops)
+        return GPURUN_I32; // llvmpipe also gets this search wrong in signed bytes
     if (task->op != GPURUN_SUM)
         return task->type;
     if (gpurun_type_is_float(task->type))
@@ -59,8 +62,8 @@ gpurun_status gpurun_operation_prepare(const gpurun_context *context, gpurun_op 
     TRY(gpurun_type_check(context, prepared->out));
     snprintf(prepared->defines, sizeof prepared->defines,
              "OP=%d;TYPE=%s;OUT=%s;WORK=%s;IS_FLOAT=%d", op, gpurun_type_name(type),
-             gpurun_type_name(prepared->out), gpurun_type_name(work_type(prepared, running)),
-             gpurun_type_is_float(type));
+             gpurun_type_name(prepared->out),
+             gpurun_type_name(work_type(context, prepared, running)), gpurun_type_is_float(type));
     return GPURUN_OK;
 }
 

@@ -151,7 +151,7 @@ static double time_of(const product *task, const product_plan *plan, double unit
     const tiling *tile = &plan->tile;
     double turns = ceil(tiles_in(task, tile) * larger(plan->slices, 1) / units);
     double time = turns * tile->m * tile->n / tile->speed * (plan->slice_steps + extra->tile);
-    time *= turns < tile->resident ? 1.1 : 1;
+    time *= 1 + 0.1 * fmax(tile->resident - turns, 0);
     double sums = (double)task->m * task->n * task->batch * plan->slices;
     return plan->slices > 1 ? time + extra->combine + extra->slice * sums / units : time;
 }

@@ -125,6 +125,8 @@ TEST(catches_work_that_was_left_out)
         {"overlap", "commands", "/answers\\[0\\] = value/d"},
     };
     for (size_t i = 0; i < COUNT_OF(damages); i++) {
+        if (strcmp(damages[i].file, "chase") == 0 && !runs_long_loops())
+            continue;
         note_case("%s", damages[i].name);
         char file[64];
         snprintf(file, sizeof file, "probe/%s.cl", damages[i].file);
