@@ -149,7 +149,7 @@ static double time_of(const product *task, const product_plan *plan, double unit
 {
     const overheads *extra = plan->unit->kind == UNIT_FMA ? &on_fma : &on_cores;
     const tiling *tile = &plan->tile;
-    double turns = ceil(tiles_in(task, tile) * larger(plan->slices, 1) / units);
+    double turns = ceil(tiles_in(task, tile) * (double)larger(plan->slices, 1) / units);
     double time = turns * tile->m * tile->n / tile->speed * (plan->slice_steps + extra->tile);
     time *= 1 + 0.1 * fmax(tile->resident - turns, 0);
     double sums = (double)task->m * task->n * task->batch * plan->slices;
@@ -162,7 +162,7 @@ static double share_out(const gpurun_context *context, const product *task, unsi
 {
     double units = context->info.device->compute_units, tiles = tiles_in(task, &plan->tile);
     double slice_bytes =
-        (double)round_up(task->n, 4) * task->m * task->batch * gpurun_type_size(plan->real);
+        (double)(round_up(task->n, 4) * gpurun_type_size(plan->real)) * task->m * task->batch;
     cut_k(plan, larger(forced, 1));
     double least = time_of(task, plan, units);
     product_plan trial = *plan;
