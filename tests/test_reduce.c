@@ -222,6 +222,8 @@ TEST(finds_the_extremes_of_every_type)
         FOR_EACH_TYPE (type) {
             if (type % 2 != (op == GPURUN_MIN || op == GPURUN_ARGMAX) && !tests_everything())
                 continue;
+            if (type == GPURUN_I8 && op >= GPURUN_ARGMIN && !runs_long_loops()) // refused there
+                continue;
             FOR_SHAPE (context, type / 2 + op)
                 check_variant((variant){context, op, type, .offset = (type + op) % 3 ? 0 : 1});
         }

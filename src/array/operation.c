@@ -38,11 +38,8 @@ gpurun_status gpurun_result_type(gpurun_op op, gpurun_type type, gpurun_type out
 }
 
 // The narrowest type in which a tile's worth of elements meet without loss.
-static gpurun_type work_type(const gpurun_context *context, const operation *task, bool running)
+static gpurun_type work_type(const operation *task, bool running)
 {
-    bool finds_index = task->op == GPURUN_ARGMIN || task->op == GPURUN_ARGMAX;
-    if (finds_index && task->type == GPURUN_I8 && context->info.device->cuts_long_loops)
-        return GPURUN_I32; // llvmpipe also gets this search wrong in signed bytes
     if (task->op != GPURUN_SUM)
         return task->type;
     if (gpurun_type_is_float(task->type))
@@ -50,6 +47,18 @@ static gpurun_type work_type(const gpurun_context *context, const operation *tas
     if (gpurun_type_size(task->out) == 4)
         return GPURUN_U32; // unsigned, because signed overflow is undefined
     return gpurun_type_size(task->type) <= 2 && !running ? GPURUN_I32 : GPURUN_U64;
+}
+
+// llvmpipe 22, the one device that cuts loops, gives wrong indices here and crashes on the scans.
+static gpurun_status check_compiler(const gpurun_device *device, const operation *task,
+                                    bool running)
+{
+    bool finds_index = task->op == GPURUN_ARGMIN || task->op == GPURUN_ARGMAX;
+    if (device->cuts_long_loops && task->type == GPURUN_I8 && task->op != GPURUN_SUM &&
+        (finds_index || running))
+        return FAIL(GPURUN_NO_DEVICE, "%s miscompiles this %s of i8; convert it to i16",
+                    device->name, gpurun_op_name(task->op));
+    return GPURUN_OK;
 }
 
 gpurun_status gpurun_operation_prepare(const gpurun_context *context, gpurun_op op,
@@ -60,10 +69,11 @@ gpurun_status gpurun_operation_prepare(const gpurun_context *context, gpurun_op 
     TRY(gpurun_result_type(op, type, out_type, &prepared->out));
     TRY(gpurun_type_check(context, type));
     TRY(gpurun_type_check(context, prepared->out));
+    TRY(check_compiler(context->info.device, prepared, running));
     snprintf(prepared->defines, sizeof prepared->defines,
              "OP=%d;TYPE=%s;OUT=%s;WORK=%s;IS_FLOAT=%d", op, gpurun_type_name(type),
-             gpurun_type_name(prepared->out),
-             gpurun_type_name(work_type(context, prepared, running)), gpurun_type_is_float(type));
+             gpurun_type_name(prepared->out), gpurun_type_name(work_type(prepared, running)),
+             gpurun_type_is_float(type));
     return GPURUN_OK;
 }
 

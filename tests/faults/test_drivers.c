@@ -93,7 +93,7 @@ TEST(a_scan_looks_back_only_on_known_drivers)
     gpurun_context_close(context);
 }
 
-TEST(llvmpipe_is_kept_from_the_cpu_schedule)
+TEST(llvmpipe_is_kept_from_what_it_gets_wrong)
 {
     default_context();
     layer.device.name = "llvmpipe (LLVM 15.0.6, 256 bits)";
@@ -102,6 +102,9 @@ TEST(llvmpipe_is_kept_from_the_cpu_schedule)
                  open_pretended(&(gpurun_context_args){.schedule = GPURUN_SCHEDULE_CPU}, &context));
     assert_ok(open_pretended(&(gpurun_context_args){0}, &context));
     assert_int_equal(gpurun_context_about(context)->schedule, GPURUN_SCHEDULE_GPU);
+    assert_fails(
+        GPURUN_NO_DEVICE, "argmin of i8",
+        gpurun_reduce(context, &(gpurun_reduce_args){.type = GPURUN_I8, .op = GPURUN_ARGMIN}));
     gpurun_context_close(context);
 }
 
@@ -226,7 +229,7 @@ int main(void)
         layer_test(an_empty_platform_hides_no_other),
         layer_test(padded_names_are_trimmed),
         layer_test(a_scan_looks_back_only_on_known_drivers),
-        layer_test(llvmpipe_is_kept_from_the_cpu_schedule),
+        layer_test(llvmpipe_is_kept_from_what_it_gets_wrong),
         layer_test(a_new_driver_or_device_gets_new_binaries),
         layer_test(events_are_believed_only_if_the_hosts_clock_allows),
         files_test(a_decimal_comma_changes_no_program),
