@@ -197,7 +197,9 @@ TEST(reads_a_middlebury_file)
     cli(0, "gpurun depth --cameras=par --view=8 --output=d.pfm --normals-output=n.npy");
     assert_result("name", "depth/view/shot08.npy/4-images/9-sources/96x72");
     assert_depths_of_view_1("d.pfm");
-    assert_int_equal(load_sample("n.npy").count, 3 * WIDTH * HEIGHT);
+    sample normals = load_sample("n.npy");
+    assert_int_equal(normals.count, 3 * WIDTH * HEIGHT);
+    sample_free(&normals);
     cli(0, "gpurun depth --cameras=par/a_par.txt --sources=2 --depth-range=2,9 --output=c.ply");
     assert_true(read_cloud("c.ply", is_on_the_scene) > 0.9);
     assert_depths_of_view_1("c-maps/shot08.npy.depth.pfm");
@@ -215,7 +217,10 @@ TEST(reads_both_forms_of_a_colmap_model)
         assert_cli_refuses(2, "image_undistorter", "gpurun depth --cameras=dense/sparse");
     }
     assert_depths_of_view_1("0.npy");
-    assert_samples_equal(load_sample("1.npy"), load_sample("0.npy"));
+    sample from_binary = load_sample("1.npy"), from_text = load_sample("0.npy");
+    assert_samples_equal(from_binary, from_text);
+    sample_free(&from_binary);
+    sample_free(&from_text);
     save_colmap(true, 0);
     assert_int_equal(truncate("dense/sparse/images.bin", 200), 0);
     assert_cli_refuses(2, "images.bin, byte", "gpurun depth --cameras=dense");
