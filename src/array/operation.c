@@ -6,9 +6,14 @@ const char *gpurun_op_name(gpurun_op op)
     return (unsigned)op < COUNT_OF(names) ? names[op] : NULL;
 }
 
+static bool finds_index(gpurun_op op)
+{
+    return op == GPURUN_ARGMIN || op == GPURUN_ARGMAX;
+}
+
 static gpurun_type default_result(gpurun_op op, gpurun_type type)
 {
-    if (op == GPURUN_ARGMIN || op == GPURUN_ARGMAX)
+    if (finds_index(op))
         return GPURUN_I64;
     if (op != GPURUN_SUM)
         return type;
@@ -53,9 +58,8 @@ static gpurun_type work_type(const operation *task, bool running)
 static gpurun_status check_compiler(const gpurun_device *device, const operation *task,
                                     bool running)
 {
-    bool finds_index = task->op == GPURUN_ARGMIN || task->op == GPURUN_ARGMAX;
     if (device->cuts_long_loops && task->type == GPURUN_I8 && task->op != GPURUN_SUM &&
-        (finds_index || running))
+        (finds_index(task->op) || running))
         return FAIL(GPURUN_NO_DEVICE, "%s miscompiles this %s of i8; convert it to i16",
                     device->name, gpurun_op_name(task->op));
     return GPURUN_OK;
