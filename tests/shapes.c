@@ -23,6 +23,11 @@ gpurun_context *default_context(void)
     return plain;
 }
 
+const char *text_floats(void)
+{
+    return can_compute(GPURUN_F64) ? "" : "--type=f32";
+}
+
 // They share one queue, because a GPU's driver is slow to make a context and allows only so many.
 gpurun_context *open_context_with(const gpurun_context_args *args)
 {

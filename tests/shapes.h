@@ -23,6 +23,8 @@ const char *shape_name(const gpurun_context *context);
 bool tests_everything(void);
 // False for f64 on a device without it.
 bool can_compute(gpurun_type type);
+// An option for a command that reads floats from text: none, or "--type=f32" without f64.
+const char *text_floats(void);
 // False on llvmpipe, where open_context gives the GPU schedule in place of the CPU's.
 bool runs_long_loops(void);
 

@@ -32,7 +32,7 @@ TEST(writes_values_that_json_has_no_number_for)
     static const char *const sums[][2] = {
         {"1.5 nan", "nan"}, {"1.5 inf", "inf"}, {"-inf 1.5", "-inf"}, {"inf -inf", "nan"}};
     for (size_t i = 0; i < COUNT_OF(sums); i++) {
-        cli(0, "echo %s | gpurun reduce - --type=f32", sums[i][0]);
+        cli(0, "echo %s | gpurun reduce - %s", sums[i][0], text_floats());
         assert_result("value", sums[i][1]);
     }
 }

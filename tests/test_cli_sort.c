@@ -1,5 +1,6 @@
 // `gpurun scan` and `gpurun sort`, as a user runs them. Few types, as each costs a compilation.
 #include "cli.h"
+#include "shapes.h"
 #include "sorting.h"
 
 #include <stdlib.h>
@@ -19,9 +20,10 @@ TEST(scans_a_file)
     assert_file_holds("out.txt", "3\n2\n6\n7\n");
 
     files_write_text("in.txt", "3 1 4 nan 5\n");
-    cli(0, "gpurun scan in.txt --type=f32 --op=max --exclusive --output=out.npy");
+    cli(0, "gpurun scan in.txt %s --op=max --exclusive --output=out.npy", text_floats());
     assert_passed();
-    assert_loads("out.npy", 0, "f32 [5] -inf 3 3 4 nan");
+    assert_loads("out.npy", 0,
+                 can_compute(GPURUN_F64) ? "f64 [5] -inf 3 3 4 nan" : "f32 [5] -inf 3 3 4 nan");
 
     cli(0, "gpurun scan --type=i64 --size=0 --output=out.npy");
     assert_result("output.shape", "[0]");
@@ -106,7 +108,7 @@ TEST(sorts_by_the_users_comparison)
     assert_file_holds("out.txt", "13\n3\n21\n11\n40\n");
 
     files_write_text("floats.txt", "3 nan -1 2\n");
-    cli(0, "gpurun sort floats.txt --type=f32 --less='fabs(a) < fabs(b)' --output=out.txt");
+    cli(0, "gpurun sort floats.txt %s --less='fabs(a) < fabs(b)' --output=out.txt", text_floats());
     assert_passed();
     assert_file_holds("out.txt", "-1\n2\n3\nnan\n");
 
@@ -202,5 +204,5 @@ int main(void)
         files_test(names_the_size_that_fits),
         files_test(refuses_options_that_conflict),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

@@ -1,5 +1,6 @@
 // Input that lies about its size, nests without end, or could be read in two ways.
 #include "cli.h"
+#include "shapes.h"
 
 #include "depth/dataset.h"
 #include "raytrace/mesh.h"
@@ -187,7 +188,7 @@ TEST(warns_of_text_with_two_readings)
     cli(0, "gpurun reduce a.csv");
     assert_result("value", "33");
     assert_contains(cli_stderr(), "such as '1,5', may be one number; give --commas=");
-    cli(0, "gpurun reduce a.csv --commas=decimals --type=f32");
+    cli(0, "gpurun reduce a.csv --commas=decimals %s", text_floats());
     assert_result("value", "3.75");
     assert_string_equal(cli_stderr(), "");
     cli(0, "gpurun reduce a.csv --commas=columns && (echo x,y; cat a.csv) | gpurun reduce - && "
@@ -251,5 +252,5 @@ int main(void)
         files_test(drops_no_field_or_vertex_in_silence),
         files_test(reads_a_job_in_utf16),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, close_contexts);
 }

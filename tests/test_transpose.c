@@ -41,7 +41,8 @@ static const gpurun_type types[] = {GPURUN_U8, GPURUN_I16, GPURUN_U32, GPURUN_U6
 
 TEST(transposes_whole_packs)
 {
-    static const placement places[] = {{32, 32, 0, 0}, {272, 144, 0, 64}, {32, 528, 16, 0}};
+    static const placement places[] = {
+        {16, 16, 0, 0}, {32, 32, 0, 0}, {272, 144, 0, 64}, {32, 528, 16, 0}};
     for (size_t pick = 0; pick < COUNT_OF(types); pick++)
         FOR_SHAPE (context, pick + 1)
             for (size_t i = 0; i < COUNT_OF(places); i++)

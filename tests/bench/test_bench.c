@@ -153,8 +153,11 @@ TEST(runs_on_all_devices)
         skip();
     assert_field("results.1.device.index", "1");
     assert_field("results.1.check.status", "passed");
-    cli(0, "cut -d, -f3 all.csv | head -n 3"); // their names are the same
-    assert_string_equal(cli_stdout(), "index\n0\n1\n");
+    char expected[256] = "index\n", field[32] = "devices.0";
+    for (int i = 0; cli_field(field); snprintf(field, sizeof field, "devices.%d", ++i))
+        snprintf(expected + strlen(expected), sizeof expected - strlen(expected), "%d\n", i);
+    cli(0, "cut -d, -f3 all.csv"); // their names are the same
+    assert_string_equal(cli_stdout(), expected);
 }
 
 TEST(finds_the_size_from_which_the_device_stays_ahead)
